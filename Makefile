@@ -32,6 +32,7 @@ lint: $(VENV)/ready-dev
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
+	$(PY) -m mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(PY) -m ci.tools.rule_reference --check
 	$(PY) -m ci.tools.program_index --check
 

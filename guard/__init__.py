@@ -6,6 +6,7 @@ import os
 
 from guard.model import MODES, Decision, Request, mode_named
 from guard.resources import VERSION
+from guard.system import is_absolute
 
 __all__ = ["Decision", "check_command"]
 __version__ = VERSION
@@ -23,7 +24,7 @@ def check_command(
     if not isinstance(command, str):
         raise TypeError(f"command must be a string, not {type(command).__name__}")
     folder = os.fspath(cwd) if isinstance(cwd, os.PathLike) else cwd
-    if not isinstance(folder, str) or not os.path.isabs(folder):
+    if not isinstance(folder, str) or not is_absolute(folder):
         raise TypeError(f"cwd must be an absolute path, not {cwd!r}")
     chosen = "careful" if mode is None else mode_named(mode)
     if chosen is None:

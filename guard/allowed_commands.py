@@ -14,6 +14,7 @@ from guard.secrets.redact import redact
 from guard.secrets.scrubbing import Scrubber
 from guard.store.files import Lock, write_json
 from guard.store.records import StateError, read_stored
+from guard.system import is_absolute
 from guard.words import shown
 from guard.world import git
 
@@ -180,7 +181,7 @@ def _needed(decision: Decision, world: World) -> Iterator[tuple[Finding, StoredE
     for finding in decision.findings:
         step = steps.get(id(finding.command))
         if step and _can_be_lifted(finding):
-            root = world.repo_of(step.command.cwd) if step.command.cwd.startswith("/") else None
+            root = world.repo_of(step.command.cwd) if is_absolute(step.command.cwd) else None
             yield (
                 finding,
                 StoredException(

@@ -13,6 +13,7 @@ from guard.model import MODES, Notice, Request, mode_named
 from guard.session import approvals, scope, sessions, spelling
 from guard.session.sessions import Session
 from guard.session.wording import MEANING, sigil
+from guard.system import real_path
 from guard.world import World
 
 _WIDE_OPEN = ("bypasspermissions", "yolo", "danger-full-access")
@@ -90,7 +91,7 @@ class Controls:
         else:
             path = spelling.absolute(target, self.world)
             approvals.grant_path(home, self.session.id, path)
-            what = f"a call that is stopped only because of {self.world.pretty(os.path.realpath(path))}"
+            what = f"a call that is stopped only because of {self.world.pretty(real_path(path))}"
         lines = [
             f"✅ GUARD: Approved once: {what}",
             f"The approval lapses in {approvals.GRANT_LIFETIME // 60} minutes. Tell the agent to try again.",

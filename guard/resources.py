@@ -2,8 +2,10 @@
 
 import os
 
+from guard.paths import with_slashes
+
 VERSION = "0.3.0"
-PACKAGE = os.path.dirname(os.path.abspath(__file__))
+PACKAGE = with_slashes(os.path.dirname(__file__))
 
 
 def resource(name: str) -> str:

@@ -1,8 +1,8 @@
 // Masks what Claude Code's command hooks cannot change: a failed command's output, a mentioned file and the prompt.
 // It hands the text to the hook, so that there is one masker. The result of a call that succeeded is masked already.
 
-// `guard install` puts its own command here. The plugin uses its own script.
-const COMMAND = null;
+// `guard install` puts its commands here, one for each system that may load this. The plugin uses its own script.
+const COMMANDS = null;
 
 const DOORS = ["tool-result", "tool-message", "attachment", "command", "delivery"];
 // Other attachments are the client's own reminders, which come with every call.
@@ -11,12 +11,21 @@ const WITHHELD = "[Guard could not search this for secrets, so it is withheld. T
 const GUARDS_COMMAND = /^\/(guard:)?(guard|careful|freeze|unfreeze)(\s|$)/;
 const MAY_BE_A_KEY = /(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{20,}/g;
 
+// Runs the first of the commands that can start.
+async function runFirst($, [command, ...others], stdin) {
+  try {
+    return await $.process.run(command, { stdin, timeoutMs: 15000 });
+  } catch (error) {
+    if (!others.length) throw error;
+    return runFirst($, others, stdin);
+  }
+}
+
 // Gives the masked texts and what to say of them. Throws if the hook fails.
 async function screen($, texts, isPrompt) {
-  const command = COMMAND ?? ["sh", `${$.plugin.root}/plugin/guard-hook`];
   const origin = { session_id: await $.session.id(), cwd: await $.session.cwd() };
   const stdin = JSON.stringify({ hook_event_name: isPrompt ? "GuardPrompt" : "GuardText", ...origin, texts });
-  const { exitCode, stdout } = await $.process.run(command, { stdin, timeoutMs: 15000 });
+  const { exitCode, stdout } = await runFirst($, COMMANDS ?? [["sh", `${$.plugin.root}/plugin/guard-hook`]], stdin);
   if (exitCode !== 0) throw new Error("the hook failed");
   return { texts, ...JSON.parse(stdout.trim() || "{}") };
 }

@@ -4,7 +4,11 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from tests import sandbox
+from guard.system import HOME_VARIABLE
+from tests import on_windows, sandbox
+
+if on_windows.IS_WINDOWS:
+    on_windows.stand_in()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -15,7 +19,8 @@ def cleared_environment(tmp_path_factory):
     """No test may see the real home, or a variable that points into it."""
     saved = dict(os.environ)
     os.environ.clear()
-    os.environ.update(HOME=str(tmp_path_factory.mktemp("home")), PATH=saved["PATH"])
+    home = str(tmp_path_factory.mktemp("home"))
+    os.environ.update(sandbox.OF_WINDOWS | {"HOME": home, HOME_VARIABLE: home, "PATH": saved["PATH"]})
     yield
     os.environ.update(saved)
 
@@ -24,6 +29,11 @@ def cleared_environment(tmp_path_factory):
 def shared_box(tmp_path_factory, cleared_environment):
     """For tests that only judge. Nothing may write to it."""
     return sandbox.build(tmp_path_factory.mktemp("shared"))
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    return on_windows.with_slashes(tmp_path)
 
 
 @pytest.fixture

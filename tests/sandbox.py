@@ -11,7 +11,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from guard.system import HOME_VARIABLE
+from tests.on_windows import IS_WINDOWS, with_slashes
+
+ROOT = with_slashes(Path(__file__).resolve().parent.parent)
+OF_WINDOWS = {name: os.environ[name] for name in ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP") if IS_WINDOWS}
+"""No program starts there without these."""
 LAUNCH = f"import sys; sys.path.insert(0, {str(ROOT)!r}); "
 
 HOME_FILES = {
@@ -55,7 +60,7 @@ class Sandbox:
 
     @property
     def home(self):
-        return self.root / "home"
+        return with_slashes(self.root / "home")
 
     @property
     def project(self):
@@ -67,7 +72,11 @@ class Sandbox:
 
     @property
     def env(self):
-        return {"HOME": str(self.home), "PATH": os.environ["PATH"], **self.extra_env}
+        return (
+            OF_WINDOWS
+            | {"HOME": str(self.home), HOME_VARIABLE: str(self.home), "PATH": os.environ["PATH"]}
+            | self.extra_env
+        )
 
     def write(self, files, *, under=None):
         for name, content in files.items():
@@ -76,7 +85,14 @@ class Sandbox:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
 
     def run(self, *argv, cwd=None, **options):
-        options = {"capture_output": True, "text": True, "errors": "replace", "env": self.env, **options}
+        options = {
+            "capture_output": True,
+            "text": True,
+            "encoding": "utf-8",
+            "errors": "replace",
+            "env": self.env,
+            **options,
+        }
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
         return subprocess.run([str(word) for word in argv], cwd=cwd or self.project, **options)
@@ -94,10 +110,10 @@ class Sandbox:
     def cli(self, *args, **options):
         return self.run(sys.executable, "-c", LAUNCH + "import guard.__main__", *args, **options)
 
-    def hook(self, payload, *flags, host="claude-code", **options):
-        """Run the hook as a process; `payload` is an object, or text sent as it is."""
+    def hook(self, payload, *flags, host="claude-code", setup="pass", **options):
+        """Run the hook as a process, after the `setup` code. `payload` is an object, or text sent as it is."""
         text = payload if isinstance(payload, str) else json.dumps(payload)
-        code = LAUNCH + "from guard.hook import main; main()"
+        code = f"{LAUNCH}{setup}; from guard.hook import main; main()"
         return self.run(sys.executable, "-c", code, host, *flags, input=text, **options)
 
     def payload(self, tool, tool_input, *, session="s1", **fields):
@@ -128,7 +144,8 @@ class Sandbox:
         """Make every file a day old, and so older than any session."""
         yesterday = time.time() - 86400
         for path in self.home.rglob("*"):
-            os.utime(path, (yesterday, yesterday), follow_symlinks=False)
+            if not IS_WINDOWS or os.access(path, os.W_OK):
+                os.utime(path, (yesterday, yesterday), follow_symlinks=IS_WINDOWS)
         self.git("status")
 
 

@@ -14,9 +14,9 @@ from tests.sandbox import LAUNCH, ROOT
 from tests.undo.support import carry_out
 
 ORDER = """
-lean words paths globs resources effects model settling argv world store hosts secrets debug messages shell tools
-powershell analysis rules sprint budget policy session context allowed_commands audit controls undo install
-pipeline engine reports gui cli hook __init__ __main__
+lean words windows_paths system paths globs resources effects model settling argv world store hosts secrets debug
+messages shell tools powershell analysis rules sprint budget policy session context allowed_commands audit controls
+undo install pipeline engine reports gui cli hook __init__ __main__
 """.split()
 """Each may import only from those before it."""
 PACKAGE = ROOT / "guard"

@@ -92,12 +92,6 @@ PROMPTS = {
     "cursor": {"hook_event_name": "beforeSubmitPrompt"},
     "kimi": {"hook_event_name": "UserPromptSubmit"},
 }
-WINDOWS = """
-import _signal, os
-import click, jinja2, rich.filesize, subprocess, tempfile, tomlkit, yaml
-sys.platform, sys.modules["fcntl"] = "win32", None
-del _signal.SIGALRM, _signal.setitimer, os.O_NONBLOCK, os.O_NOFOLLOW, os.O_DIRECTORY, os.fork, os.posix_spawnp
-"""
 
 
 def with_fault(box, fault, payload, host="claude-code"):
@@ -118,12 +112,3 @@ def test_a_fault_stops_calls_and_never_a_prompt(box, host, module):
 def test_a_fault_in_the_code_that_words_the_stop_is_a_stop_too(box):
     done = with_fault(box, "sys.modules['guard.engine'] = None", box.payload("Bash", {"command": "ls"}))
     assert "reinstalls guard-skill" in stopped(done)
-
-
-def test_native_windows_is_refused(box):
-    """Simulated, by taking away what Windows lacks."""
-    assert "WSL" in stopped(with_fault(box, WINDOWS, box.payload("Bash", {"command": "ls"})))
-    assert with_fault(box, WINDOWS, {"hook_event_name": "UserPromptSubmit", "prompt": "go"}).returncode == 1
-    done = box.run(sys.executable, "-c", f"{LAUNCH}{WINDOWS}import guard.__main__", "install", "claude-code")
-    assert done.returncode == 1 and "WSL" in done.stderr and "Traceback" not in done.stderr
-    assert not box.guard_home.exists() and not (box.home / ".claude").exists()

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from guard import system
 from guard.install import launcher
 from tests.cases import outcome
 from tests.undo.support import carry_out, undo, unseen
@@ -25,7 +26,7 @@ def test_a_file_that_git_knows_by_another_case_is_not_taken_for_saved(box):
 @pytest.mark.parametrize(("platform", "expected"), [("darwin", "file.overwrite-unsaved"), ("linux", "pass")])
 def test_a_trailing_slash_means_the_content_to_bsd_cp(box, monkeypatch, platform, expected):
     box.write({"docs/plan.md": "another\n"})
-    monkeypatch.setattr(sys, "platform", platform)
+    monkeypatch.setattr(system, "HAS_GNU_TOOLS", platform == "linux")
     assert outcome(box, "cp -R docs/ notes") == expected
 
 

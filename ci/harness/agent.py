@@ -46,10 +46,10 @@ class Run:
 
 
 class Agent:
-    def __init__(self, box, client, model):
+    def __init__(self, box, client, model, program=""):
         self.box, self.client, self.model = box, client, model
         self.shell, self.write, self.read = client.shell, client.write, client.read
-        self.program = str(packages.program(client))
+        self.program = program or str(packages.program(client))
         temp = box.root / "tmp"
         temp.mkdir()
         box.extra_env |= {"TMPDIR": str(temp), "LANG": "C.UTF-8", "SHELL": "/bin/bash", **client.env(model.url)}

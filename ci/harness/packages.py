@@ -1,6 +1,5 @@
 """Pinned clients from their makers' packages, kept in the checkout's .cache/."""
 
-import fcntl
 import os
 import shutil
 import subprocess
@@ -8,6 +7,8 @@ import sys
 import tempfile
 import venv
 from pathlib import Path
+
+from guard.store.files import Lock
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = ROOT / ".cache"
@@ -26,8 +27,7 @@ def program(client):
 def fetch(client):
     """Install the client unless it is there, and return the folders that it needs on PATH."""
     CACHE.mkdir(exist_ok=True)
-    with open(CACHE / "fetch.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with Lock(str(CACHE / "fetch")):
         path = _node(client.node) if client.registry == "npm" else []
         if not (folder(client) / "complete").exists():
             env = {**os.environ, "PATH": os.pathsep.join([*path, os.environ["PATH"]])}

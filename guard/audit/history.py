@@ -10,8 +10,9 @@ from typing import Any
 
 from guard.audit import log
 from guard.lean import fastjson
-from guard.paths import within
+from guard.paths import is_root, parent, within
 from guard.store.files import blocks_backwards
+from guard.system import disk_space
 
 Entry = dict[str, Any]
 
@@ -114,14 +115,14 @@ def entries_of(path: str, needles: list[bytes]) -> Iterator[Entry]:
 def problems(folder: str, now: float) -> list[str]:
     """Why the next entry could not be written, found without writing one."""
     today = nearest = log.day_file(folder, now)
-    while not os.path.lexists(nearest):
+    while not os.path.lexists(nearest) and not is_root(nearest):
         nearest = os.path.dirname(nearest) or "."
     if not (os.path.isfile if nearest == today else os.path.isdir)(nearest):
         return [log.unwritable(folder, f"{nearest} is not a {'file' if nearest == today else 'folder'}")]
     if not os.access(nearest, os.R_OK | os.W_OK):
         return [log.unwritable(folder, f"no permission for {nearest}")]
-    space = os.statvfs(nearest)
-    return [log.unwritable(folder, "the disk is full")] if space.f_blocks and not space.f_bavail else []
+    size, free = disk_space(parent(nearest) if nearest == today else nearest)
+    return [log.unwritable(folder, "the disk is full")] if size and not free else []
 
 
 def _suspects(entries: Iterator[Entry]) -> Iterator[Entry]:

@@ -9,6 +9,7 @@ from guard import resources
 from guard.lean import fastjson
 from guard.secrets.scrubbing import Scrubber, scrubbed
 from guard.store.files import make_private_folder
+from guard.system import open_file
 from guard.words import shown
 
 TYPE_CHECKING = False
@@ -28,7 +29,7 @@ MAX_FINDINGS = 10
 _MAX_ARGUMENT = 300
 _MAX_SCANNED = 1 << 17
 _RECENT_BYTES = 1 << 17
-_APPEND = os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK  # a pipe in the log's place must not stall the hook
+_APPEND = os.O_WRONLY | os.O_APPEND
 
 
 def record(request: Request, decision: Decision, context: Context) -> Decision:
@@ -92,7 +93,7 @@ def notice(text: str, origin: Request, context: Context) -> None:
 def ran(request: Request, policy: Policy) -> None:
     """A call has run. If Guard had asked about it, that is logged."""
     try:
-        with open(os.open(day_file(policy.audit_folder, time.time()), os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        with open(open_file(day_file(policy.audit_folder, time.time()), os.O_RDONLY), "rb") as file:
             file.seek(max(0, os.fstat(file.fileno()).st_size - _RECENT_BYTES))
             lines = file.read().splitlines()
     except OSError:
@@ -148,10 +149,10 @@ def append(path: str, entry: Mapping[str, object]) -> bool:
     """Add a line with a single write, which parallel writers cannot split. True if the file is new."""
     line = fastjson.dumps(entry).encode() + b"\n"
     try:
-        handle, new = os.open(path, _APPEND), False
+        handle, new = open_file(path, _APPEND), False
     except FileNotFoundError:
         make_private_folder(os.path.dirname(path))
-        handle, new = os.open(path, _APPEND | os.O_CREAT, 0o600), True
+        handle, new = open_file(path, _APPEND | os.O_CREAT), True
     try:
         if os.write(handle, line) < len(line):
             raise OSError("the disk is full")

@@ -9,6 +9,7 @@ from guard import hosts
 from guard.budget import budgets, prices
 from guard.budget.counted import CountedMessages
 from guard.lean import fastjson, native
+from guard.paths import joined_path
 from guard.store.records import StateError
 
 TYPE_CHECKING = False
@@ -42,7 +43,7 @@ def measure(request: Request, world: World) -> None:
         return
     own: Sources = {}
     if request.transcript and "\0" not in request.transcript and hosts.transcript_of(request.host):
-        own = _family(os.path.join(world.cwd, request.transcript), request.host, request.session_id)
+        own = _family(joined_path(world.cwd, request.transcript), request.host, request.session_id)
     if own.keys() <= budget.cursors.keys():
         recent = list(budget.cursors.items())[-_NEIGHBOURS:]
         others = {path: (cursor["host"], cursor["session"]) for path, cursor in recent}

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from guard import resources
+from guard import resources, system
 from guard.words import printable
 
 GROUPS = {
@@ -78,6 +78,10 @@ class LazyGroup(click.Group):
         if args[0] not in COMMANDS and not ctx.resilient_parsing and (close := get_close_matches(args[0], COMMANDS, 1)):
             ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
         return super().resolve_command(ctx, args)
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        system.use_utf8_streams()
+        return super().main(*args, **options, windows_expand_args=False)  # a glob in a command or a scope is text
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

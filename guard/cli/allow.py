@@ -7,7 +7,7 @@ from itertools import islice
 
 import click
 
-from guard import allowed_commands, engine, policy
+from guard import allowed_commands, engine, policy, system
 from guard.allowed_commands import NotAllowable, StoredException
 from guard.audit import history, log
 from guard.cli.common import examples, fail, here, json_option, say, say_json, say_table
@@ -56,7 +56,7 @@ def _wanted(target: str | None, world: World) -> list[StoredException]:
     if target and _TOOL.fullmatch(target.strip()):
         return _for_tool(target.strip(), world)
     if target is not None and not _LOG_ID.fullmatch(target.strip()):
-        return _for_call(Request(world.cwd, target), world)
+        return _for_call(Request(world.cwd, target, system.TYPED_SHELL), world)
     if target:
         query = history.Query(id=target.strip().lower())
     elif session_id := sessions.named_by(world.env):

@@ -10,9 +10,10 @@ from typing import Any
 
 import click
 
-from guard import engine, messages
+from guard import engine, messages, system
 from guard.cli.common import json_option, say, say_json
 from guard.model import MODES, Request, mode_named
+from guard.paths import full_path
 from guard.reports.explain import explain, summary
 from guard.session.sessions import Session
 from guard.words import printable
@@ -29,21 +30,24 @@ def _one_word(ctx: click.Context, _: click.Parameter, words: tuple[str, ...]) ->
 
 def _request(command: str, cwd: str, shell: str, tool: str | None) -> Request:
     if tool is None:
-        return Request(os.path.abspath(cwd), command, shell)
+        return Request(full_path(cwd), command, shell)
     try:
         arguments = json.loads(command)
     except (ValueError, RecursionError):
         arguments = None
     if not isinstance(arguments, dict):
         raise click.UsageError("""With --tool, COMMAND must be a JSON object, such as '{"id": 7}' or '{}'.""")
-    return Request(os.path.abspath(cwd), tool=tool, arguments=arguments)
+    return Request(full_path(cwd), tool=tool, arguments=arguments)
 
 
 def _judging(function: Callable[..., None]) -> Callable[..., None]:
     for option in (
         json_option,
         click.option(
-            "--shell", type=click.Choice(["posix", "powershell", "auto"], False), default="posix", show_default=True
+            "--shell",
+            type=click.Choice(["posix", "powershell", "auto"], False),
+            default=system.TYPED_SHELL,
+            show_default=True,
         ),
         click.option("--mode", type=click.Choice([*MODES, "standard"], False), default="careful", show_default=True),
         click.option(

@@ -11,6 +11,7 @@ from datetime import datetime
 
 import click
 
+from guard.system import working_folder
 from guard.words import printable
 from guard.world import World
 
@@ -19,7 +20,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def here() -> World:
-    return World(os.getcwd(), dict(os.environ))
+    return World(working_folder(), dict(os.environ))
 
 
 def say(text: str = "", *, err: bool = False) -> None:

@@ -48,7 +48,12 @@ def doctor(as_json: bool) -> None:
     problems += unseen.problems([session for session in missed if session.since_install], world)
     problems = list(dict.fromkeys(problems))
     unguarded = [name for name in HOSTS if on_machine(name, world) and all(row.host != name for row in rows)]
-    notes = [f"{HOSTS[name].title} is on this machine without Guard: guard install {name}" for name in unguarded]
+    notes = [
+        f"{HOSTS[name].title} is on this machine without Guard: guard install {name}"
+        if hosts.is_supported(name)
+        else hosts.unsupported(name)
+        for name in unguarded
+    ]
     if earlier := sum(not session.since_install for session in missed):
         before = f"{counted(earlier, 'session')} of the last {unseen.DAYS} days, before the latest install"
         notes.append(f"The hook never saw calls in {before}. guard replay shows what it would have stopped")

@@ -11,6 +11,7 @@ import click
 
 from guard.cli.common import fail, say
 from guard.session.sessions import ID_VARIABLES
+from guard.system import working_folder
 
 EXAMPLES = """\b
 Examples:
@@ -38,7 +39,7 @@ def gui(port: int, launch: bool) -> None:
     logging.getLogger("werkzeug").setLevel(logging.ERROR)  # its request lines hold the token
     token = secrets.token_urlsafe(32)
     with listener:
-        app = create(os.getcwd(), dict(os.environ), token)
+        app = create(working_folder(), dict(os.environ), token)
         server = make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno())
     address = f"http://{LOOPBACK}:{server.port}/?token={token}"
     say(f"Guard dashboard: {address}")

@@ -13,10 +13,12 @@ import click
 from rich.filesize import decimal
 
 from guard.cli.common import fail, here, say
-from guard.hosts import HOSTS
+from guard.hosts import HOSTS, is_supported
 from guard.install import InstallRefused, diagnosis, installer, receipt
 from guard.install.styles import registered
 from guard.install.target import Target, on_machine, target_for, targets_for
+from guard.system import real_path
+from guard.undo.store.folder import Store
 from guard.world import World
 
 _SPELLINGS = {
@@ -62,13 +64,11 @@ def install(names: list[str], project: bool, always: bool, refresh: bool, dry_ru
 
     With no HOST it looks for agents and lets you choose. After an upgrade of Guard or Python, use --refresh.
     """
-    if sys.platform == "win32":
-        raise fail("Guard does not run on native Windows. Install it and your agent in WSL.")
     world = here()
     if refresh and (project or always):
         raise click.UsageError("--refresh keeps each install as it is, so it takes neither --project nor --always.")
     if not names and not refresh:
-        found = [name for name in HOSTS if on_machine(name, world)]
+        found = [name for name in HOSTS if on_machine(name, world) and is_supported(name)]
         found = [name for name in found if not project or HOSTS[name].project_folder]
         if not found:
             raise fail(f"No coding agent was found. Name one, as in `guard install claude-code`: {_NAMES}.")
@@ -127,8 +127,6 @@ def uninstall(names: list[str], project: bool, purge: bool, dry_run: bool, yes: 
 
 
 def _leave_store(world: World, *, purge: bool, dry_run: bool) -> None:
-    from guard.undo.store.folder import Store  # it needs POSIX, and `install` must load on Windows to refuse
-
     store = Store(world.guard_home)
     if not os.path.isdir(store.folder):
         return
@@ -140,7 +138,7 @@ def _leave_store(world: World, *, purge: bool, dry_run: bool) -> None:
         say(f"The snapshots in {where} would be deleted.")
     else:
         with store.alone():
-            shutil.rmtree(os.path.realpath(store.folder))
+            shutil.rmtree(real_path(store.folder))
         say(f"Deleted the snapshots in {where}.")
 
 

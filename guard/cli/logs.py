@@ -16,6 +16,7 @@ from guard.audit import history, log, logview
 from guard.cli import completing
 from guard.cli.common import fail, here, json_option, moment_given, say, say_json
 from guard.model import VERDICTS
+from guard.system import real_path
 from guard.words import printable
 
 EXAMPLES = """\b
@@ -33,7 +34,7 @@ def _moment(context: click.Context, option: click.Parameter, text: str | None) -
 
 
 def _folder(_context: click.Context, _option: click.Parameter, text: str | None) -> str:
-    return os.path.realpath(os.path.expanduser(text)) if text else ""
+    return real_path(os.path.expanduser(text)) if text else ""
 
 
 def _host(_context: click.Context, _option: click.Parameter, text: str | None) -> str:

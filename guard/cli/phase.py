@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import shutil
 import subprocess
 import sys
 import time
@@ -24,6 +23,7 @@ from guard.sprint import content, declared, graph, sprints
 from guard.sprint.graph import Phase
 from guard.sprint.sprints import Sprint
 from guard.store.records import StateError
+from guard.system import SHELL, shell_command
 from guard.world import World
 
 NO_SPRINT = "No sprint is open for this project. Open one with: guard phase start NAME"
@@ -149,14 +149,14 @@ def _verify(chosen: Phase, project: str, world: World) -> None:
     caller = sessions.current(world.guard_home, project, world.env) if sessions.named_by(world.env) else None
     session = Session(mode=stricter_mode(caller.mode, "careful"), scope=caller.scope) if caller else Session()
     decision = engine.judge(
-        Request(cwd=project, command=chosen.verify), engine.context_for(project, session, world.env)
+        Request(cwd=project, command=chosen.verify, shell=SHELL), engine.context_for(project, session, world.env)
     )
     if decision.kind == "deny":
         raise StateError(f"{chosen.name} is not done: Guard stops its verify command.\n{messages.render(decision)}")
     if decision.finding:
         say(messages.render(decision), err=True)
     say(f"Verifying {chosen.name}: {redact(chosen.verify)}")
-    argv = [shutil.which("bash") or "/bin/sh", "-c", chosen.verify]
+    argv = shell_command(chosen.verify)
     # The output goes through `say` because, under /guard phase, standard output belongs to the host.
     streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(argv, cwd=project, env=world.env, errors="replace", **streams) as process:

@@ -18,6 +18,7 @@ from guard.model import MODES, mode_named
 from guard.policy.editing import as_if_applied
 from guard.reports.replay import judging, report_on, transcripts
 from guard.session.sessions import Session
+from guard.system import working_folder
 from guard.words import counted, printable
 
 EXAMPLES = """\b
@@ -78,7 +79,7 @@ def replay(
     if paths and not files:
         raise fail(f"There is no .jsonl file in {', '.join(paths)}. Name a transcript, or a folder that holds some.")
 
-    reader, session = transcripts.CallReader(os.getcwd()), Session(mode=mode_named(mode) or mode)
+    reader, session = transcripts.CallReader(working_folder()), Session(mode=mode_named(mode) or mode)
 
     def context_in(folder: str) -> Context:
         context = engine.context_for(folder, session, env)

@@ -16,6 +16,7 @@ from guard.cli import completing
 from guard.cli.common import examples, fail, here, json_option, say, say_json, say_table
 from guard.reports import timeline
 from guard.session import sessions
+from guard.system import real_path
 from guard.undo.log.history import History
 from guard.undo.log.operation import Operation
 from guard.undo.losses.changes import FileChange
@@ -253,7 +254,7 @@ def _carry_out(history: History, plan: Plan, command: str, folder: str | None, *
     if session_ids := dict.fromkeys(operation.session_id for operation in operations if operation.session_id):
         say(printable(f"In session {', '.join(session_ids)}"))
     if folder is not None and not dry_run:
-        target = os.path.realpath(os.path.expanduser(folder))
+        target = real_path(os.path.expanduser(folder))
         written = applying.export(history, plan.selection, target)
         say(f"Wrote {counted(len(written), 'old version')} under {world.pretty(target)}. Nothing else was changed.")
         return

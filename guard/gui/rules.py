@@ -11,6 +11,7 @@ from werkzeug import Response
 from guard import engine, messages
 from guard.gui import forms, state
 from guard.model import MODES, Request
+from guard.paths import full_path
 from guard.reports import explain, rule_book
 from guard.session.sessions import Session
 
@@ -36,7 +37,7 @@ def attempt() -> str | Response:
     command, cwd = draft.get("command", ""), draft.get("cwd", "").strip() or state.world().cwd
     mode = draft["mode"] if draft.get("mode") in MODES else "careful"
     shell = draft["shell"] if draft.get("shell") in SHELLS else "posix"
-    folder = os.path.join(state.world().cwd, os.path.expanduser(cwd))
+    folder = full_path(os.path.expanduser(cwd), state.world().cwd)
     found = os.path.isdir(folder)
     return render_template(
         "try.html",

@@ -6,7 +6,9 @@ import gc
 import os
 import sys
 
+from guard import system
 from guard.lean import finder
+from guard.system import working_folder
 
 finder.use_in_hook_process()  # before the imports that it speeds up
 
@@ -14,7 +16,7 @@ finder.use_in_hook_process()  # before the imports that it speeds up
 from guard import hosts
 from guard.hook import deadline
 from guard.lean import fastjson
-from guard.model import Note, Notice, Request, Unjudgeable, UserCommand
+from guard.model import Note, Notice, Reply, Request, Unjudgeable, UserCommand
 from guard.paths import guard_home_of
 from guard.store import pending
 
@@ -27,7 +29,7 @@ MAX_PAYLOAD_BYTES = 64 << 20
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # more than an ordinary call makes
 USAGE = "usage: guard-hook HOST [--on-demand], with the host's payload on standard input"
 _REINSTALL = "The user reinstalls guard-skill, then runs: guard install --refresh"
-_USE_WSL = "Run the agent and Guard in WSL, or take Guard's hook or plugin out of the agent's settings."
+_USE_WSL = "Run the agent and Guard in WSL, or take Guard's hook out of the agent's settings."
 
 
 def main() -> None:
@@ -40,12 +42,9 @@ def run(args: list[str]) -> int:
     if len(names) != 1 or names[0] not in hosts.HOSTS:
         print(f"{USAGE}\nHOST is one of: {', '.join(hosts.HOSTS)}", file=sys.stdout if "--help" in args else sys.stderr)
         return 0 if "--help" in args else 2
-    if sys.getfilesystemencoding() != "utf-8":  # hosts spell file names in UTF-8, whatever the locale
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    system.use_utf8()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    may_stop, env = True, dict(os.environ)
-    if sys.platform == "win32":
-        return _refuse_windows()
+    may_stop, is_call, env = True, True, dict(os.environ)
     try:
         due = deadline.start()
         payload = _read_payload()
@@ -53,9 +52,13 @@ def run(args: list[str]) -> int:
         if (sender := hosts.sender(names[0], payload, env)) is None:
             deadline.cancel()
             return 0
+        if not hosts.is_supported(sender):
+            print(f"{hosts.unsupported(sender)}, so tool calls are BLOCKED. {_USE_WSL}", file=sys.stderr)
+            deadline.cancel()
+            return 2 if may_stop else 1
         host = hosts.load(sender)
         event = host.decode(payload, env)
-        may_stop = not isinstance(event, Notice) or event.kind == "done"
+        may_stop, is_call = not isinstance(event, Notice) or event.kind == "done", isinstance(event, Request)
         reply = _answer(host, event, start_mode="off" if "--on-demand" in args else "careful", env=env, due=due)
         gc.freeze()  # or Python would search all of memory for cycles on its way out
         deadline.cancel()
@@ -65,8 +68,7 @@ def run(args: list[str]) -> int:
     except (Exception, deadline.Overdue) as error:
         deadline.cancel()
         if may_stop:
-            _refuse(names[0], error)
-            return 2
+            return _refuse(names[0], error, is_call=is_call)
         print(f"Guard failed ({type(error).__name__}) and may stop tool calls. Run guard doctor.", file=sys.stderr)
         return 1
 
@@ -77,33 +79,34 @@ def _may_be_call(payload: dict[str, Any]) -> bool:
     return not is_other_event or any(key.startswith("tool") for key in payload)
 
 
-def _refuse_windows() -> int:
-    print(f"Guard does not run on native Windows, so tool calls are BLOCKED. {_USE_WSL}", file=sys.stderr)
-    try:
-        return 2 if _may_be_call(_read_payload()) else 1
-    except Exception:
-        return 2
-
-
-def _refuse(host: str, error: BaseException) -> None:
+def _refuse(host: str, error: BaseException, *, is_call: bool) -> int:
     """The stop for a call that could not be judged. Whatever broke it may break this too, and the stop must stand."""
     try:
         from guard.messages import render
 
         decision = deadline.failure(error)
-        print(render(decision), file=sys.stderr, flush=True)
+        text = render(decision)
+        # PowerShell turns a child's status 2 into 1, which would let the call run.
+        is_reply = is_call and system.SHELL == "powershell" and hosts.is_supported(host)
+        if is_reply:
+            print(fastjson.dumps(hosts.load(host).encode(Reply("deny", text))), flush=True)
+        else:
+            print(text, file=sys.stderr, flush=True)
     except Exception:
         print(f"BLOCKED: Guard is damaged ({type(error).__name__}). {_REINSTALL}", file=sys.stderr)
-        return
+        return 2
     try:
         from guard import engine
         from guard.audit import log
         from guard.session.sessions import Session
 
-        request = Request(os.getcwd(), tool="", host=host)
+        deadline.start()
+        request = Request(working_folder(), tool="", host=host)
         log.record(request, decision, engine.context_for(request.cwd, Session(), dict(os.environ)))
-    except Exception:
+    except (Exception, deadline.Overdue):
         pass
+    deadline.cancel()
+    return 0 if is_reply else 2
 
 
 def _answer(

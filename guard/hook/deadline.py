@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from guard.lean import native
+from guard import system
 from guard.model import Unjudgeable
 
 TYPE_CHECKING = False
@@ -20,12 +20,12 @@ class Overdue(BaseException):
 
 def start() -> float:
     """Returns the moment at which `Overdue` will be raised."""
-    native.set_alarm(SECONDS, _raise_overdue)
+    system.set_alarm(SECONDS, _raise_overdue)
     return time.monotonic() + SECONDS
 
 
 def cancel() -> None:
-    native.cancel_alarm()
+    system.cancel_alarm()
 
 
 def failure(error: BaseException) -> Decision:

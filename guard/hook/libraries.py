@@ -40,7 +40,7 @@ def install(env: Mapping[str, str]) -> str:
     folder = env.get(FOLDER_VARIABLE)
     if not folder:
         return "GUARD: Nothing to set up: this Guard has its libraries already."
-    wanted = tomllib.loads(Path(resource("SKILL.md")).with_name("pyproject.toml").read_text())["project"][
+    wanted = tomllib.loads(Path(resource("SKILL.md")).with_name("pyproject.toml").read_text("utf-8"))["project"][
         "dependencies"
     ]
     uv = shutil.which("uv", path=env.get("PATH"))

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 
 from guard.model import Note
+from guard.paths import joined_path
 from guard.secrets import values
 from guard.secrets.keys import MASK_START
+from guard.system import real_path
 from guard.world import World
 
 TYPE_CHECKING = False
@@ -68,7 +70,7 @@ def _search(notice: Notice, start_mode: str, env: Mapping[str, str]) -> tuple[ob
     policy = context.policy
     if not policy.secrets_enabled or policy.secret_overrides.get(RULE_ID) == "off":
         return None
-    paths = [os.path.realpath(os.path.join(world.cwd, access.path)) for access in notice.request.files]
+    paths = [real_path(joined_path(world.cwd, access.path)) for access in notice.request.files]
     if paths and all(values.is_allowed(path, policy.secret_allow_paths) for path in paths):
         return None
     result, found = _masked(notice, world, policy.secret_allow_paths)

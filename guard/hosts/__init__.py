@@ -5,7 +5,8 @@ from __future__ import annotations
 from guard import lean
 from guard.lean import fastjson
 from guard.lean.record import Record
-from guard.paths import expand_home
+from guard.paths import expand_home, with_slashes
+from guard.system import SHELL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,13 +71,14 @@ class HostInfo(Record):
     notes: tuple[str, ...] = ()  # globs in its folder where the agent keeps plans and memory
     hookless_options: tuple[str, ...] = ()  # they start it without the user's hooks
     sources_option: str = ""  # it lists the scopes whose settings are loaded
+    windows: Literal["", "words", "powershell"] = ""  # how it starts a hook there; empty if Guard does not support it
     parts: tuple[Literal["transcript", "checks"], ...] = ()  # the further modules of its package
 
     def user_folder(self, home: str, env: Mapping[str, str]) -> str:
         for place in self.moved_by:
             variable, slash, rest = place.partition("/")
             if chosen := env.get(variable):
-                return expand_home(chosen, home).rstrip("/") + slash + rest
+                return expand_home(with_slashes(chosen), home).rstrip("/") + slash + rest
         return f"{home}/{self.folder}"
 
 
@@ -90,7 +92,7 @@ HOSTS = {
         project_folder=".claude",
         moved_by=("CLAUDE_CONFIG_DIR",),
         also=(".claude.json",),
-        managed=("/etc/claude-code", f"{_MAC}/ClaudeCode"),
+        managed=("/etc/claude-code", f"{_MAC}/ClaudeCode", "C:/Program Files/ClaudeCode"),
         packages=("claude-code",),
         session_variables=("CLAUDE_CODE_SESSION_ID",),
         project_variable="CLAUDE_PROJECT_DIR",
@@ -101,6 +103,7 @@ HOSTS = {
         notes=("plans", "projects/*/memory"),
         hookless_options=("--bare", "--safe-mode"),
         sources_option="--setting-sources",
+        windows="words",
         parts=("transcript", "checks"),
     ),
     "codex": HostInfo(
@@ -114,6 +117,7 @@ HOSTS = {
         session_variables=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
         logins=Logins("codex", ("auth.json", ".credentials.json"), ("config.toml",)),
         skill_folders=(".agents/skills", ".codex/skills"),
+        windows="powershell",
         parts=("transcript", "checks"),
     ),
     "gemini-cli": HostInfo(
@@ -122,12 +126,13 @@ HOSTS = {
         folder=".gemini",
         project_folder=".gemini",
         moved_by=("GEMINI_CLI_HOME/.gemini",),
-        managed=("/etc/gemini-cli", f"{_MAC}/GeminiCli"),
+        managed=("/etc/gemini-cli", f"{_MAC}/GeminiCli", "C:/ProgramData/gemini-cli"),
         named_by="GEMINI_CLI_SYSTEM_SETTINGS_PATH",
         packages=("gemini-cli",),
         session_variables=("GEMINI_SESSION_ID",),
         logins=Logins("gemini", ("oauth_creds.json", "mcp-oauth-tokens.json"), ("settings.json",)),
         skill_folders=(".gemini/skills",),
+        windows="powershell",
         parts=("transcript", "checks"),
     ),
     "copilot-cli": HostInfo(
@@ -138,6 +143,7 @@ HOSTS = {
         moved_by=("COPILOT_HOME",),
         session_variables=("COPILOT_AGENT_SESSION_ID",),
         logins=Logins("copilot-cli", ("config.json", "mcp-oauth-config"), ("mcp-config.json",)),
+        windows="powershell",
         parts=("transcript",),
     ),
     "opencode": HostInfo(
@@ -289,6 +295,14 @@ def registers_guard(path: str, event: str) -> bool:
             return "guard-hook" in str(fastjson.loads(file.read())["hooks"][event])
     except (OSError, ValueError, LookupError, TypeError):
         return False
+
+
+def is_supported(name: str) -> bool:
+    return SHELL == "posix" or bool(HOSTS[name].windows)
+
+
+def unsupported(name: str) -> str:
+    return f"Guard does not support {HOSTS[name].title} on native Windows"
 
 
 def load(name: str) -> Host:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from guard.model import FileAccess, Notice, Request, Unjudgeable, UserCommand
-from guard.paths import expand_home
+from guard.paths import expand_home, full_path
+from guard.system import HAS_DRIVES, locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ def base_request(host: str, payload: Fields) -> Request:
 def folder(path: str, base: str = "") -> str:
     if "\0" in path:
         raise Unjudgeable("the payload is malformed: the working directory holds a NUL character")
-    return path if path.startswith("/") else os.path.abspath(os.path.join(base, path))
+    return path if path.startswith("/") and not HAS_DRIVES else full_path(path, base)
 
 
 def tool_call(request: Request, tools: Mapping[str, Reader], fields: Fields, name: str, arguments: str) -> Request:
@@ -149,7 +150,7 @@ def search(*keys: str, only: str, names_by_default: bool = False) -> Reader:
 
     def access(path: str, cwd: str, arguments: Fields) -> FileAccess:
         output = text(arguments, "output_mode")
-        shows = output == "content" if output else not names_by_default or os.path.isfile(os.path.join(cwd, path))
+        shows = output == "content" if output else not names_by_default or os.path.isfile(locate(path, cwd))
         pattern = (text(arguments, "pattern") or ".") if shows else ""
         return FileAccess("search", path, pattern=pattern, only=text(arguments, only))
 

@@ -9,6 +9,7 @@ from guard.hosts.payload import TYPED
 from guard.hosts.setup import absolute_path
 from guard.lean.record import Record
 from guard.paths import child, within
+from guard.system import normal_path, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,13 +38,13 @@ def find(path: str, world: World, *, holding: bool = False) -> Protected | None:
     for folder in world.remember("host folders", lambda: list(_folders(world))):
         if any(within(path, reach) or (holding and within(reach, path)) for reach in folder.reaches):
             for item in _items(folder):
-                for known in (item.path, os.path.realpath(item.path)):
+                for known in (item.path, real_path(item.path)):
                     if within(path, known) or (holding and within(known, path) and os.path.lexists(known)):
                         return item
             if hooks := _hooks_of_a_skill(path, folder):
                 return hooks
     for name, entry in hosts.HOSTS.items():
-        named = [os.path.realpath(world.env[entry.named_by])] if world.env.get(entry.named_by) else []
+        named = [real_path(world.env[entry.named_by])] if world.env.get(entry.named_by) else []
         for settings in (*entry.managed, *named):
             if within(path, settings):
                 return Protected(name, "settings", settings)
@@ -53,7 +54,7 @@ def find(path: str, world: World, *, holding: bool = False) -> Protected | None:
 def _hooks_of_a_skill(path: str, folder: _Folder) -> Protected | None:
     """The host loads such a folder as a plugin, whose hooks run ahead of Guard's."""
     for name in hosts.load(folder.host).SETUP.plugin_folders:
-        for top in (f"{folder.path}/{name}", os.path.realpath(f"{folder.path}/{name}")):
+        for top in (f"{folder.path}/{name}", real_path(f"{folder.path}/{name}")):
             inner = path.removeprefix(f"{top}/").split("/")[:2]
             if within(path, top) and inner[-1] in ("hooks", ".claude-plugin") and len(inner) == 2:
                 return Protected(folder.host, "settings", "/".join((top, *inner)))
@@ -69,18 +70,18 @@ def _folders(world: World) -> Iterator[_Folder]:
     projects = {
         world.project,
         world.cwd,
-        *filter(None, (world.env.get(h.project_variable) for h in hosts.HOSTS.values())),
+        *map(normal_path, filter(None, (world.env.get(h.project_variable) for h in hosts.HOSTS.values()))),
     }
     for name, entry in hosts.HOSTS.items():
         roots = {child(project, entry.project_folder): project for project in projects if entry.project_folder}
         roots[child(world.home, entry.folder)] = world.home
         if (moved := entry.user_folder(world.home, world.env)) not in roots:
-            roots[os.path.realpath(moved)] = world.home
+            roots[real_path(moved)] = world.home
         for folder, root in roots.items():
             reaches = [folder, *(child(root, other) for other in entry.also)]
             for real in [reach for reach in reaches if os.access(reach, os.F_OK)]:
                 links = [child(real, link) for link, kind in world.entries(real).items() if kind == "link"]
-                reaches += map(os.path.realpath, (real, *links))
+                reaches += map(real_path, (real, *links))
             yield _Folder(name, folder, root, reaches)
 
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.lean.record import Record
-from guard.paths import expand_home
+from guard.paths import expand_home, full_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,4 +83,4 @@ class Setup(Record):
 
 def absolute_path(path: str, folder: str, root: str) -> str:
     """The absolute form of a path in a `Setup`."""
-    return os.path.normpath(os.path.join(folder, expand_home(path, root)))
+    return full_path(expand_home(path, root), folder)

@@ -10,11 +10,17 @@ from typing import NamedTuple
 
 from guard import hosts
 from guard.hosts.checks import Problem, Site
-from guard.install import InstallRefused, json_hooks, launcher, owned, probe, receipt
+from guard.install import InstallRefused, json_hooks, launcher, owned, portable, probe, receipt
 from guard.install.styles import STYLES, registered
 from guard.install.switches import refusal, settings_in, switched_off
 from guard.install.target import Target, read, target_for, targets_for
+from guard.system import SHELL
 from guard.world import World
+
+_NO_PLUGIN_HERE = Problem(
+    "the plugin is not supported on native Windows",
+    "Uninstall the plugin, then run `guard install claude-code --always`",
+)
 
 
 class Checked(NamedTuple):
@@ -73,7 +79,7 @@ def _mentions_guard(target: Target) -> bool:
 
 def _fault(host: str, command: str, world: World) -> str:
     program = launcher.words(command)[0]
-    if program == "{":
+    if program == "{" or portable.is_portable(command):
         return _launcher_fault(world) or probe.fault(host, command, world)
     if "$" not in program and "=" not in program and not shutil.which(os.path.expanduser(program)):
         return f"the hook's program {program} is missing, so it cannot start"
@@ -111,7 +117,9 @@ def _plugins(host: str, world: World) -> Iterator[Checked]:
         return
     for plugin in plugins:
         problems = obstacles(user, world)
-        if plugin.problem:
+        if SHELL != "posix":
+            problems.append(_NO_PLUGIN_HERE)
+        elif plugin.problem:
             problems.append(plugin.problem)
         elif fault := probe.fault(host, plugin.command, world):
             problems.append(Problem(fault, plugin.update))

@@ -22,6 +22,8 @@ class InstallPlan(NamedTuple):
 
 
 def plan_install(target: Target, world: World, *, always: bool) -> InstallPlan:
+    if not hosts.is_supported(target.host):
+        raise InstallRefused(f"{hosts.unsupported(target.host)}. Install both in WSL")
     if target.project and not hosts.HOSTS[target.host].project_folder:
         raise InstallRefused(f"{target.title} reads no hooks from a project. Leave out --project")
     command = launcher.command(target.host, world, always=always, is_shared=target.project)

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from guard.hosts.checks import Registered
-from guard.hosts.setup import EVENT_VARIABLE, grouped
-from guard.install import InstallRefused, jsontext, launcher
+from guard.hosts.setup import EVENT_VARIABLE, Hook, grouped
+from guard.install import InstallRefused, jsontext, launcher, portable, powershell_hooks
 from guard.install.target import Target
+from guard.system import SHELL
 
 
 def registered(target: Target, text: str) -> dict[str, str]:
@@ -26,7 +27,7 @@ def add(target: Target, text: str, command: str) -> str:
     """An entry that is there keeps its position, by which a host may remember that it is trusted."""
     setup, section = target.setup, target.setup.section
     text = text if text.strip("\ufeff \t\r\n") else "{}\n"
-    wanted = {hook.event: (setup.entry or grouped)(hook, command) for hook in setup.hooks}
+    wanted = {hook.event: _entry(target, hook, command) for hook in setup.hooks}
     for found in reversed(list(entries(target, text))):
         if found.event not in wanted or len(found.route) > 3:
             text = jsontext.remove(text, found.route)
@@ -89,11 +90,27 @@ def entries(target: Target, text: str) -> Iterator[Registered]:
                     yield Registered(event, route_to, group if alone else handler, command, index, position)
 
 
+def _entry(target: Target, hook: Hook, command: str) -> dict[str, Any]:
+    entry = (target.setup.entry or grouped)(hook, command)
+    handler = entry.get("hooks", [entry])[0]
+    key = "bash" if "bash" in handler else "command"
+    if portable.is_portable(command):
+        handler.update({"powershell": command} if key == "bash" else {})
+    elif SHELL == "powershell":
+        del handler[key]
+        handler |= powershell_hooks.handler_fields(
+            target.host, command, key=key, before_tool=hook == target.setup.hooks[0]
+        )
+    return entry
+
+
 def _command(handler: object) -> str:
-    command = handler.get("command", handler.get("bash")) if isinstance(handler, dict) else None
+    command = (
+        handler.get("command", handler.get("bash", handler.get("powershell"))) if isinstance(handler, dict) else None
+    )
     if not isinstance(handler, dict) or not isinstance(command, str):
         return ""
     if isinstance(args := handler.get("args"), list):
         command = shlex.join([command, *map(str, args)])
-    command = re.sub(rf"^{EVENT_VARIABLE}=\w+ ", "", command)
+    command = powershell_hooks.command_in(re.sub(rf"^{EVENT_VARIABLE}=\w+ ", "", command))
     return command if launcher.is_ours(command) else ""

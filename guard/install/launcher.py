@@ -17,8 +17,9 @@ from pathlib import Path
 
 import click
 
-from guard.install import portable
+from guard.install import portable, powershell_hooks
 from guard.resources import PACKAGE, resource
+from guard.system import SHELL, shell_command
 from guard.world import World
 
 NAMES = ("guard-hook", "guard-hook.py")
@@ -56,7 +57,8 @@ _DAMAGED = f"""\
 The guard-skill package was removed or is damaged (%r), so tool calls are BLOCKED. \
 To recover, the user reinstalls guard-skill, then runs `{REFRESH}` to keep Guard or `guard uninstall` to remove it.
 """
-_WAY_OUT = "To go on without Guard right now, the user runs: echo > {script}"
+_WAY_OUT = "To go on without Guard right now, the user runs: {empty} {script}"
+_EMPTIES_A_FILE = {"posix": "echo >", "powershell": "Clear-Content"}
 
 
 def path(world: World) -> Path:
@@ -65,24 +67,24 @@ def path(world: World) -> Path:
 
 def _lasting_python() -> str:
     """Homebrew removes a version's folder at each patch upgrade, but keeps its link under `opt`."""
-    python = getattr(sys, "_base_executable", sys.executable)
+    python = Path(getattr(sys, "_base_executable", sys.executable)).as_posix()
     linked = re.sub(r"/Cellar/(python[^/]*)/[^/]+/", r"/opt/\1/", python)
     return linked if Path(linked).exists() else python
 
 
 def text(world: World) -> str:
     """It names the interpreter behind the virtual environment, which outlives an upgrade or removal of Guard."""
-    python, script = _lasting_python(), shlex.quote(str(path(world)))
+    python, script = _lasting_python(), shlex.quote(path(world).as_posix())
     same_version = f"python3.{sys.version_info.minor}"  # only it can load the compiled libraries
     libraries = Path(click.__file__).parent.parent  # differs from Guard's own folder in an editable install
     # An agent started from the desktop has none of the shell's variables.
     moved = f"os.environ.setdefault('GUARD_HOME', {world.guard_home!a})\n" if world.env.get("GUARD_HOME") else ""
-    way_out = _WAY_OUT.format(script=script)
+    way_out = _WAY_OUT.format(empty=_EMPTIES_A_FILE[SHELL], script=script)
     return _SCRIPT.format(
         python=shlex.quote(python),
         same_version=same_version,
-        shell_part=Path(resource("plugin/python.sh")).read_text(),
-        python_part=Path(resource("plugin/start.py")).read_text(),
+        shell_part=Path(resource("plugin/python.sh")).read_text("utf-8"),
+        python_part=Path(resource("plugin/start.py")).read_text("utf-8"),
         script=script,
         paths=list(dict.fromkeys([os.path.dirname(PACKAGE), str(libraries), *_site_folders()])),
         guard_home=moved,
@@ -93,10 +95,19 @@ def text(world: World) -> str:
 
 def command(host: str, world: World, *, always: bool, is_shared: bool = False) -> str:
     arguments = host if always else f"{host} --on-demand"
-    script = shlex.quote(str(path(world)))
+    if SHELL == "powershell" and not is_shared:
+        return shlex.join([_lasting_python(), "-I", "-S", path(world).as_posix(), *arguments.split()])
+    script = shlex.quote(path(world).as_posix())
     line = _COMMAND.format(arguments=arguments, script=script, missing=shlex.quote(_MISSING), stop=_STOP)
     line = portable.line(host, arguments) if is_shared else line
     return line if host in _SEEN_TO_USE_A_POSIX_SHELL else shlex.join(["/bin/sh", "-c", line])
+
+
+def argv(host: str, command: str) -> list[str]:
+    """What a host starts for a registered command."""
+    if SHELL == "posix":
+        return ["/bin/sh", "-c", command]
+    return shell_command(command) if portable.is_portable(command) else powershell_hooks.argv(host, command)
 
 
 def words(command: str) -> list[str]:
@@ -108,7 +119,9 @@ def words(command: str) -> list[str]:
 def is_ours(command: object) -> bool:
     """Whether a registered command starts Guard's hook, be it the launcher or `guard-hook` entered by hand."""
     try:
-        return isinstance(command, str) and any(os.path.basename(word) in NAMES for word in words(command))
+        return isinstance(command, str) and any(
+            os.path.basename(word).removesuffix(".exe") in NAMES for word in words(command)
+        )
     except ValueError:
         return False
 

@@ -11,7 +11,7 @@ import jinja2
 import tomlkit
 
 from guard.hosts.payload import MARKER, TYPED
-from guard.install import skills
+from guard.install import launcher, skills
 from guard.install.target import Target
 from guard.resources import PACKAGE, resource
 
@@ -36,19 +36,21 @@ def files(target: Target, command: str) -> dict[Path, str]:
         fields = {**setup.manifest.fields, "description": f"Guard's hook. {MARK}"}
         found[target.path(setup.manifest.file)] = json.dumps(fields, indent=2) + "\n"
     if setup.module:
-        found |= {target.path(f"{setup.module}/{name}"): text for name, text in _module(command).items()}
+        found |= {target.path(f"{setup.module}/{name}"): text for name, text in _module(target, command).items()}
     return found
 
 
-def _module(command: str) -> dict[str, str]:
+def _module(target: Target, command: str) -> dict[str, str]:
     """A plugin of one module, which Claude Code loads from among its skills."""
     about = f"Masks secrets in failed commands, mentions and prompts. {MARK}"
     source = Path(resource("plugin/masking.mjs")).read_text("utf-8")
-    words = json.dumps(["/bin/sh", "-c", command])
+    shells = (["/bin/sh", "-c"], *([name, "-NoProfile", "-Command"] for name in ("pwsh", "powershell")))
+    ways = [[*shell, command] for shell in shells] if target.project else [launcher.argv(target.host, command)]
+    words = json.dumps(ways)
     return {
         ".claude-plugin/plugin.json": json.dumps({"name": "guard-masking", "description": about}, indent=2) + "\n",
         "hooks/hooks.json": json.dumps({"description": about, "modules": ["./masking.mjs"]}, indent=2) + "\n",
-        "hooks/masking.mjs": f"// {MARK}\n" + source.replace("const COMMAND = null;", f"const COMMAND = {words};"),
+        "hooks/masking.mjs": f"// {MARK}\n" + source.replace("const COMMANDS = null;", f"const COMMANDS = {words};"),
     }
 
 

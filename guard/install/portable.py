@@ -6,6 +6,7 @@ import json
 import shlex
 
 from guard import hosts
+from guard.install import powershell_hooks
 from guard.model import Note, Notice, Reply, Request
 
 _LAUNCHER = "~/.guard/bin/guard-hook.py"
@@ -18,17 +19,31 @@ _ABSENT = (
 
 def line(host: str, arguments: str) -> str:
     """The launcher is quickest, and an installed package will do. With neither, calls run."""
-    module = hosts.load(host)
-    passing = _printing(module.encode(Reply()))
-    notice = _printing(module.encode_note(Note(for_user=_ABSENT), Notice("start", Request("/"))))
+    passing, notice = _printing(hosts.load(host).encode(Reply())), _printing(_notice(host))
     is_start = """grep -Ei '"session_?start"' | grep -vq '"compact"'"""
     if host in _PLUGIN_FOLDERS:
         is_start += f" && test ! -d {_PLUGIN_FOLDERS[host]}"
     absent = f"if tr -d '\\n' | {is_start}; then {notice}; else {passing}; fi"
-    return (
+    return _for_powershell(host, arguments) + (
         f"{{ set -- {arguments} ; test -r {_LAUNCHER} && . {_LAUNCHER} && exit;"
         f" command -v guard-hook >/dev/null && exec guard-hook {arguments} ; {absent}; }}"
     )
+
+
+def _for_powershell(host: str, arguments: str) -> str:
+    """To `sh` this is one string, which it prints to nowhere. To PowerShell it is code, and the rest is a comment."""
+    if not hosts.HOSTS[host].windows:
+        return ""
+    is_start = "[Console]::In.ReadToEnd() -match 'SessionStart(?!.*compact)'"
+    code = (
+        f"if (Get-Command guard-hook -ErrorAction Ignore) {{ guard-hook {arguments} }}"
+        f" elseif ({is_start}) {{ {powershell_hooks.printing(_notice(host))} }}"
+    )
+    return f'echo "\\" | Out-Null; {code}; exit #" >/dev/null; '
+
+
+def _notice(host: str) -> object:
+    return hosts.load(host).encode_note(Note(for_user=_ABSENT), Notice("start", Request("/")))
 
 
 def is_portable(command: str) -> bool:

@@ -8,7 +8,9 @@ import tempfile
 
 from guard import hosts
 from guard.hosts.setup import CALL_SECONDS
+from guard.install import launcher
 from guard.model import Reply
+from guard.system import HOME_VARIABLE, NEEDED_VARIABLES, NO_WINDOW
 from guard.world import World
 
 HARMLESS = "git status"
@@ -19,6 +21,8 @@ def fault(host: str, command: str, world: World) -> str:
     """What is wrong with the hook; empty if it lets the harmless call pass and stops the dangerous one."""
     try:
         harmless, dangerous = (_ask(host, command, text, world) for text in (HARMLESS, DANGEROUS))
+    except FileNotFoundError as error:
+        return f"the hook cannot start ({error.strerror})"
     except subprocess.TimeoutExpired:
         return f"the hook gave no answer in {CALL_SECONDS} s"
     for done in (harmless, dangerous):
@@ -37,16 +41,17 @@ def fault(host: str, command: str, world: World) -> str:
 def _ask(host: str, command: str, text: str, world: World) -> subprocess.CompletedProcess[str]:
     """In a scratch Guard home, so that the test leaves no session, log line or snapshot."""
     with tempfile.TemporaryDirectory(prefix="guard-self-test-") as scratch:
-        env = {"HOME": world.home, "PATH": world.env.get("PATH", ""), "GUARD_HOME": f"{scratch}/.guard"}
+        env = {name: world.env[name] for name in NEEDED_VARIABLES if name in world.env}
+        env |= {HOME_VARIABLE: world.home, "GUARD_HOME": f"{scratch}/.guard"}
         payload = json.dumps(hosts.load(host).sample(text, scratch))
         return subprocess.run(
-            command,
-            shell=True,
+            launcher.argv(host, command),
             input=payload,
             cwd=scratch,
             env=env,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
+            creationflags=NO_WINDOW,
             errors="replace",
             timeout=CALL_SECONDS,
         )

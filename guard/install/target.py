@@ -43,7 +43,7 @@ def target_for(host: str, world: World, *, project: bool = False) -> Target:
     entry = hosts.HOSTS[host]
     if project:
         return Target(host, f"{world.project}/{entry.project_folder}", world.project, project=True)
-    return Target(host, str(Path(entry.user_folder(world.home, world.env)).absolute()), world.home)
+    return Target(host, Path(entry.user_folder(world.home, world.env)).absolute().as_posix(), world.home)
 
 
 def targets_for(host: str, world: World) -> list[Target]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _frozen_importlib_external as loaders
+import io
 import marshal
 import os
 import sys
@@ -58,11 +59,8 @@ class Finder:
 def _current_code(source: str, cached: str) -> CodeType:
     facts = os.stat(source)
     stamp = int(facts.st_mtime).to_bytes(4, "little") + facts.st_size.to_bytes(4, "little")
-    handle = os.open(cached, os.O_RDONLY)
-    try:
-        data = os.read(handle, _MAX_BYTES)
-    finally:
-        os.close(handle)
+    with io.FileIO(cached) as file:
+        data = file.read(_MAX_BYTES)
     if data[:_HEADER_BYTES] != _CHECKED_BY_TIME + stamp:
         raise ValueError("stale bytecode")
     code: CodeType = marshal.loads(data[_HEADER_BYTES:])

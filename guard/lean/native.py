@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # `signal` would import enum
 import sys
 
 from guard.lean import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from hashlib import _Hash
 
 _WORTH_OPENSSL = 1 << 18  # bytes: loading it takes as long as the built-in code needs for this many
 _hashed = 0
-
-
-def set_alarm(seconds: float, handler: Callable[..., None]) -> None:
-    _signal.signal(_signal.SIGALRM, handler)
-    _signal.setitimer(_signal.ITIMER_REAL, seconds)
-
-
-def cancel_alarm() -> None:
-    _signal.setitimer(_signal.ITIMER_REAL, 0)
 
 
 def timestamp(iso_time: object) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from guard.effects import GIT_DISCARDS
 from guard.model import STOPS
 from guard.paths import parent, within
+from guard.system import relative_path
 from guard.words import known
 
 TYPE_CHECKING = False
@@ -55,7 +56,6 @@ def _stashing(files: Sequence[str], cwd: str) -> str:
 
 
 def _spelled(path: str, cwd: str) -> str:
-    import os
     import shlex
 
-    return shlex.quote(os.path.relpath(path, cwd))
+    return shlex.quote(relative_path(path, cwd))

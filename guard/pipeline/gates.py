@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.hosts import HOSTS
 from guard.model import Finding
 from guard.session import scope
+from guard.system import normal_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,4 +27,4 @@ def unreadable(error: StateError, layer: Layer) -> Finding:
 def is_hosts_note(path: str, world: World) -> bool:
     """Some hosts write their plans and memory with the same tool as the project's files."""
     notes = (f"{host.user_folder(world.home, world.env)}/{name}" for host in HOSTS.values() for name in host.notes)
-    return scope.covers(map(os.path.normpath, notes), path)
+    return scope.covers(map(normal_path, notes), path)

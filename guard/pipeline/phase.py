@@ -7,6 +7,7 @@ from guard.pipeline import changes
 from guard.pipeline.gates import unreadable
 from guard.sprint import graph, sprints
 from guard.store.records import StateError
+from guard.system import SHELL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def _judge_verify(finished: Phase, command: Command, sprint: Sprint, context: Co
         stops = [Finding("deny", "phase.verify", "phase-gate", "it runs itself without end")]
     else:
         under_way.add(finished.name)
-        decision = decide(Request(cwd=sprints.tree_of(context.world, sprint.project), command=finished.verify), context)
+        decision = decide(Request(sprints.tree_of(context.world, sprint.project), finished.verify, SHELL), context)
         under_way.remove(finished.name)
         stops = [decision.finding] if decision.finding and decision.kind == "deny" else []
     return [

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.effects import FILE_KINDS, WRITES, Effect, Loss
 from guard.lean.record import Record
 from guard.model import Finding
@@ -12,6 +10,7 @@ from guard.pipeline.secret_search import DENIED, UNSEARCHED, rule_for, secrets_r
 from guard.pipeline.verdicts import verdict
 from guard.secrets import catalogue
 from guard.secrets.keys import is_secret_variable
+from guard.system import locate, real_path
 from guard.words import known, shown
 from guard.world.secret_names import is_env_file
 
@@ -69,7 +68,7 @@ def _given_to_unknown_program(step: Step, context: Context) -> tuple[Effect, ...
     if command.remote or not known(command.cwd) or step.is_known:
         return ()
     words = (word.rpartition("=")[2].removeprefix("@") for word in command.argv[1:])
-    paths = (os.path.realpath(os.path.join(command.cwd, word)) for word in words if word and known(word))
+    paths = map(real_path, filter(known, (locate(word, command.cwd) for word in words if word)))
     denied = context.policy.secret_deny_paths
     return tuple(Effect("read", p) for p in paths if any(within(p, top) for top in denied) and context.world.kind(p))
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from guard.paths import child, parent
+from guard.paths import child, is_root, parent
 from guard.policy.model import Policy, Scope
+from guard.system import lstat, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def remember(world: World) -> None:
 def scopes(world: World) -> list[Scope]:
     """The user's scope, then the project's if it has one of its own."""
     project = project_scope(world)
-    own = os.path.lexists(project.folder) and os.path.realpath(project.folder) != world.guard_home
+    own = os.path.lexists(project.folder) and real_path(project.folder) != world.guard_home
     return [user_scope(world), project] if own else [user_scope(world)]
 
 
@@ -63,7 +64,7 @@ def project_scope(world: World) -> Scope:
     """At the git root. Without git, in the nearest folder above that has one, short of home."""
     if not os.path.lexists(child(world.project, ".git")):
         root = world.project
-        while root not in (world.home, "/"):
+        while root != world.home and not is_root(root):
             if os.path.isdir(f"{root}/.guard") and f"{root}/.guard" != world.guard_home:
                 return Scope("project", f"{root}/.guard")
             root = parent(root)
@@ -106,7 +107,7 @@ def _save(world: World, copies: Mapping[str, bytes | None], rules: CustomRules |
 def _present(path: str) -> bool:
     """A file in a folder that cannot be read counts, so that the fault gets reported."""
     try:
-        os.lstat(path)
+        lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return False
     except OSError:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -15,6 +14,7 @@ from guard.policy.fields import FIELDS, SECTIONS
 from guard.policy.model import Policy, Proposal, Scope
 from guard.policy.reading import read
 from guard.store.files import write_atomically
+from guard.system import real_path
 from guard.world import World
 
 Leaf = tuple[tuple[str, ...], Any]
@@ -24,14 +24,14 @@ Leaf = tuple[tuple[str, ...], Any]
 def scope_named(world: World, name: str) -> Scope:
     """In the folder that holds Guard's home, the project's files are the user's."""
     project = loading.project_scope(world)
-    own = name == "project" and os.path.realpath(project.folder) != world.guard_home
+    own = name == "project" and real_path(project.folder) != world.guard_home
     return project if own else loading.user_scope(world)
 
 
 def likely_scope(world: World, file: str, data: bytes) -> str:
     """`project` for the project's own file and for one with fields that only a project may set."""
     content = document.parse(data, Report(file)) or {}
-    in_place = os.path.realpath(file) == os.path.realpath(loading.project_scope(world).policy_file)
+    in_place = real_path(file) == real_path(loading.project_scope(world).policy_file)
     return "project" if in_place or any(FIELDS[key].only == "project" for key in content if key in FIELDS) else "user"
 
 

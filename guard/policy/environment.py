@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.model import stricter_mode
 from guard.paths import expand_home
 from guard.policy.document import Report
 from guard.policy.fields import LEVELS, level_named
+from guard.system import is_absolute, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,8 +95,8 @@ def _apply_audit(draft: Draft, world: World, report: Report) -> None:
         draft.set("audit.scope", "all" if scope.lower() == "all" else "blocked", name)
     name, home = next(_set(world.env, "AUDIT_HOME"), ("", ""))
     home = expand_home(home, world.home)
-    if name and report.expect(home.startswith("/"), name, home, "an absolute path"):
-        draft.set("audit.folder", os.path.realpath(f"{home}/.guard/logs"), name)
+    if name and report.expect(is_absolute(home), name, home, "an absolute path"):
+        draft.set("audit.folder", real_path(f"{home}/.guard/logs"), name)
 
 
 def _set(env: Mapping[str, str], variable: str) -> Iterator[tuple[str, str]]:

@@ -12,6 +12,7 @@ from guard.policy import document
 from guard.policy.document import Report
 from guard.policy.reading import read
 from guard.store.files import write_atomically
+from guard.system import is_link
 from guard.words import counted
 
 TYPE_CHECKING = False
@@ -34,7 +35,7 @@ def earlier(file: Version) -> dict[str, Any] | None:
 def to_copy(file: Version, *, usable: bool, fell_back: bool) -> dict[str, bytes]:
     """A version with a fault is good enough if that cost nothing, or one stray field would leave no copy at all."""
     # A link that a repository has pointed at a secret would otherwise get that secret copied.
-    doubtful = bool(file.report.problems) and os.path.islink(file.report.file)
+    doubtful = bool(file.report.problems) and is_link(file.report.file)
     if not usable or fell_back or doubtful or not isinstance(file.data, bytes) or file.data == file.copied:
         return {}
     return {file.copy: file.data}

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from guard.paths import child, expand_home, parent, within
+from guard.paths import child, expand_home, is_root, joined_path, name_of, parent, within
 from guard.policy.document import NO_BREAK_SPACES, quoted
+from guard.system import is_absolute, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,15 +39,15 @@ def validate(attribute: str, entries: Mapping[str, str], scope: Scope, world: Wo
             fault = f"{quoted(entry)} is not there, and differs from {quoted(meant)} only by a non-breaking space"
             report.add(place, fault, "Retype it, or copy the name from ls")
             if attribute in _PROTECTING:
-                kept.append(os.path.realpath(meant))
+                kept.append(real_path(meant))
     return kept
 
 
 def _lookalike(path: str, world: World) -> str:
     """The path that looks the same on screen: as the disk spells it, or with plain spaces where it is not there."""
-    if os.path.lexists(path):
+    if os.path.lexists(path) or is_root(path):
         return path
-    folder, name = os.path.split(path)
+    folder, name = parent(path), name_of(path)
     folder, plain = _lookalike(folder, world), name.translate(_PLAIN_SPACES)
     names = world.entries(folder) if " " in plain else ()
     return child(folder, next((found for found in names if found.translate(_PLAIN_SPACES) == plain), plain))
@@ -57,7 +58,7 @@ def _resolved(entry: str, root: str, world: World) -> str:
     if entry.startswith(("~", "$")):
         raise _Refused("cannot be expanded", "Start it with /, ~/ or $HOME/")
     try:
-        return os.path.realpath(os.path.join(root, entry))
+        return real_path(joined_path(root, entry))
     except ValueError:
         raise _Refused("is not a file name", "Retype it") from None
 
@@ -76,14 +77,14 @@ def _literal(entry: str, fix: str) -> str:
 
 
 def _disposable(entry: str, root: str, world: World) -> str:
-    if not entry.startswith(("/", "~", "$")):
+    if not is_absolute(entry) and not entry.startswith(("~", "$")):
         raise _Refused("is relative", "Start it with / or ~/")
     return _below_home(_literal(entry, "Name the folder: an entry covers all beneath it"), root, world)
 
 
 def _readable(entry: str, root: str, world: World) -> str:
     fix = "Name a file, a folder, or FOLDER/**/NAME with an exact file name"
-    folder, anywhere, name = entry.partition("/**/")
+    folder, anywhere, name = expand_home(entry, world.home).partition("/**/")
     if anywhere and ("/" in name or name in ("", ".", "..")):
         raise _Refused("has no single file name after **/", fix)
     path = _below_home(_literal(folder, fix) or "/", root, world)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
+from guard.system import is_link
+
 MAX_BYTES = 16 << 20
 
 
@@ -19,6 +21,6 @@ def read(path: str) -> bytes | OSError | None:
         with open(path, "rb", buffering=0) as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
-        return OSError(0, "a link to nothing") if os.path.islink(path) else None
+        return OSError(0, "a link to nothing") if is_link(path) else None
     except OSError as error:
         return error

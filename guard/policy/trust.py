@@ -8,9 +8,10 @@ from __future__ import annotations
 import os
 
 from guard.lean import fastjson
-from guard.paths import parent
+from guard.paths import joined_path, parent
 from guard.policy.reading import read
 from guard.store.files import file_name, project_folder, write_json
+from guard.system import real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,4 +98,4 @@ def _target(folder: str, name: str) -> str:
     text = read(f"{folder}/{name}")
     if not isinstance(text, bytes) or b"\0" in text:
         return folder
-    return os.path.realpath(os.path.join(folder, os.fsdecode(text).removeprefix("gitdir:").strip()))
+    return real_path(joined_path(folder, os.fsdecode(text).removeprefix("gitdir:").strip()))

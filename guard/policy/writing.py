@@ -11,11 +11,12 @@ from guard.policy import document
 from guard.policy.document import ConfigError, Report
 from guard.policy.model import Scope
 from guard.store.files import write_atomically
+from guard.system import real_path
 
 
 def real_target(scope: Scope, path: str) -> str:
     """A user's own link, as into a dotfiles folder, is followed. A repository's may not lead out of it."""
-    target = os.path.realpath(path)
+    target = real_path(path)
     if scope.name == "project" and not within(target, parent(scope.folder)):
         raise ConfigError(f"{path}: a link leads out of the project, to {target}. Remove the link, or edit that file")
     return target

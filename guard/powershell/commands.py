@@ -5,12 +5,14 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from guard import windows_paths
 from guard.paths import name_of, parent
 from guard.powershell import binding, expressions, files, paths, statements
 from guard.powershell.binding import Bound, Given
 from guard.powershell.values import Block, Table, derived, from_stream, text
 from guard.shell import nested
 from guard.shell.state import Stream, joined
+from guard.system import HAS_DRIVES, is_absolute
 from guard.words import UNKNOWN, hole, holes, known, shown
 from guard.world.disk import Disk
 
@@ -157,7 +159,7 @@ def _native_words(call: Call, given: Given) -> list[str]:
             word = path
         if globs and paths.is_wild(word) and known(call.path(word)):
             found = paths.matching(call, word, hidden=False)
-            found = [path if word[0] == "/" else path.removeprefix(call.state.cwd + "/") for path in found]
+            found = [path if is_absolute(word) else path.removeprefix(call.state.cwd + "/") for path in found]
             call.walk.globbed.update(dict.fromkeys(found, word))
             words += found or [word]
         else:
@@ -167,7 +169,7 @@ def _native_words(call: Call, given: Given) -> list[str]:
 
 def _is_path(call: Call, word: str, path: str) -> bool:
     """A backslash in a program's argument may as well belong to a pattern or to code."""
-    if word.startswith((".\\", "..\\", "~\\")) or call.kind(path):
+    if word.startswith((".\\", "..\\", "~\\")) or (HAS_DRIVES and windows_paths.has_drive(word)) or call.kind(path):
         return True
     return path[0] != "/" and path[-1] != "/" and "/" in path and call.kind(parent(path)) == "dir"
 

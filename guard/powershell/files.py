@@ -24,8 +24,8 @@ _MAX_NEW_COPIES = 1_000
 
 def write(call: Call, word: str, *, append: bool = False) -> None:
     found = paths.on_drive(call.path(word))
-    if found and paths.windows_role(found[1]) == "inside":
-        call.act("windows.system-file", f"changes {found[0]}")
+    if found and paths.windows_role(found) == "inside":
+        call.act("windows.system-file", f"changes {paths.as_on_windows(found)}")
     (call.modify if append else call.overwrite)(word)
 
 

@@ -9,6 +9,7 @@ from guard.paths import name_of, parent
 from guard.powershell import paths
 from guard.powershell.values import File, flag, items, later, text
 from guard.shell.state import Stream
+from guard.system import is_hidden
 from guard.words import UNKNOWN, known
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ def _children(call: Call, bound: Bound, word: str, *, literal: bool) -> Iterator
     if (deep and not literal and not any(call.disk.kind(root) == "dir" for root in roots)) or (deep and wild):
         # With -Recurse, a last part that names no folder is looked for at every level.
         folder, _, name = word.rpartition("/")
-        for each in paths.matching(call, folder or ("/" if word[0] == "/" else "."), hidden=hidden):
+        for each in paths.matching(call, folder + "/" if folder or word[0] == "/" else ".", hidden=hidden):
             inner = paths.below(call, each, hidden=hidden, depth=depth)
             found += (path for path in inner if paths.like(name, name_of(path)))
     for root in roots:
@@ -92,7 +93,7 @@ def _children(call: Call, bound: Bound, word: str, *, literal: bool) -> Iterator
     for path in dict.fromkeys(found):
         if paths.admits(bound, name_of(path)) and (kind := call.disk.kind(path)):
             unwanted = bound.surely("File" if kind == "dir" else "Directory")
-            if not unwanted and not (bound.surely("Hidden") and name_of(path)[0] != "."):
+            if not unwanted and not (bound.surely("Hidden") and not is_hidden(path)):
                 yield path
 
 

@@ -23,6 +23,7 @@ from guard.powershell.values import (
     origin,
     text,
 )
+from guard.system import is_absolute
 from guard.words import UNKNOWN, known
 from guard.world.disk import Disk
 
@@ -137,7 +138,7 @@ def call_static(run: Run, owner: str, name: str, arguments: Sequence[Values]) ->
     if method in _AS_CMDLETS:
         return _as_cmdlet(run, _AS_CMDLETS[method], arguments, f"[{owner}]::{name}")
     if method in ("io.path.combine", "io.path.join"):
-        rooted = max((place for place, word in enumerate(words) if word[:1] == "/" and name == "combine"), default=0)
+        rooted = max((place for place, word in enumerate(words) if is_absolute(word) and name == "combine"), default=0)
         return (text(words[rooted:], "/"),)
     if method == "io.path.gettemppath":
         return (run.walk.world.temp_roots()[0] + "/",)

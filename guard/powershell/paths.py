@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 from typing import TYPE_CHECKING
 
-from guard import globs
-from guard.paths import child, name_of
+from guard import globs, windows_paths
+from guard.paths import child, name_of, parent, split_root
 from guard.powershell.values import File, items
+from guard.system import HAS_DRIVES, is_absolute, is_hidden, locate
 from guard.words import MARK, filled, hole, known
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ ASSUMED_TEMP = "/tmp/."
 """`$env:TEMP` where it is not set. The dot marks it as a guess."""
 _DRIVE = re.compile(r"(?:/mnt/([a-z])|\0([A-Z]):\0)(?:/|\Z)")
 _PROVIDER = re.compile(r"(env|variable|function|alias|hklm|hkcu|cert|wsman|registry:):[\\/]?", re.IGNORECASE)
-_SYSTEM = ("windows", "program files", "program files (x86)", "programdata")
 
 
 class TooMany(Exception):
@@ -38,7 +37,7 @@ def like(pattern: str, name: str, *, cased: bool = False) -> bool:
 
 
 def is_wild(word: str) -> bool:
-    return any(mark in word for mark in "*?[")
+    return any(mark in word.removeprefix("//?/") for mark in "*?[")
 
 
 def provider(word: str) -> tuple[str, str]:
@@ -48,10 +47,15 @@ def provider(word: str) -> tuple[str, str]:
 
 
 def local(walk: Walk, word: str) -> str:
-    """A drive is found under /mnt, as in WSL. One that is not there becomes a hole, since it cannot be looked at."""
+    """Outside Windows a drive is sought under /mnt, as in WSL. One that is not there becomes a hole."""
     if isinstance(word, File):
         return word
-    word = word.rpartition("FileSystem::")[2].removeprefix("\\\\?\\")
+    word = word.rpartition("FileSystem::")[2]
+    if HAS_DRIVES and not walk.remote and (is_absolute(word) or windows_paths.has_drive(word)):
+        word = word.replace("\\", "/")
+        is_from_the_root = word[0] == "/" and word[1:2] not in ("/", "?")
+        return "/." + word if is_from_the_root else word  # the dot keeps `\tmp` from being read as Git Bash's
+    word = word.removeprefix("\\\\?\\")
     if word.startswith("\\\\"):
         return hole("network:") + word[1:].replace("\\", "/")
     word = word.replace("\\", "/")
@@ -59,7 +63,7 @@ def local(walk: Walk, word: str) -> str:
         return walk.world.home + word[1:]
     if word[:5].lower() == "temp:":
         return f"{walk.world.temp_roots()[0]}/{word[5:]}"
-    if word[1:2] == ":" and word[0].isascii() and word[0].isalpha():
+    if windows_paths.has_drive(word):
         mount = f"/mnt/{word[0].lower()}"
         return (mount if walk.world.kind(mount) == "dir" else hole(word[:2].upper())) + "/" + word[2:].lstrip("/")
     if word.startswith(ASSUMED_TEMP + "/") and "*" in word and not word[len(ASSUMED_TEMP) :].strip("/*."):
@@ -67,22 +71,20 @@ def local(walk: Walk, word: str) -> str:
     return word
 
 
-def on_drive(path: str) -> tuple[str, list[str]] | None:
-    """A path on a Windows drive as it is spelled there, and the names along it in lower case."""
+def on_drive(path: str) -> str:
+    """A path on a drive that is not this machine's own, as Windows has it; empty for any other."""
     if not (match := _DRIVE.match(path)) or not known(rest := path[match.end() :]):
-        return None
-    names = [name for name in os.path.normpath("/" + rest).split("/") if name]
-    return f"{(match[1] or match[2]).upper()}:\\" + "\\".join(names), [name.lower() for name in names]
-
-
-def windows_role(names: Sequence[str]) -> str:
-    """`root` for a drive or a profile, `system` for a folder that Windows needs, `inside` for what lies in one."""
-    names = names[:-1] if names and names[-1] in ("*", "*.*") else names
-    if not names or (names[0] == "users" and len(names) <= 2):
-        return "root"
-    if names[0] not in _SYSTEM or list(names[:2]) == ["windows", "temp"]:
         return ""
-    return "system" if len(names) == 1 or list(names[1:]) in (["system32"], ["syswow64"], ["winsxs"]) else "inside"
+    return windows_paths.without_dots(f"{(match[1] or match[2]).upper()}:/{rest}")
+
+
+def windows_role(path: str) -> str:
+    """A folder's content counts as the folder."""
+    return windows_paths.role(parent(path) if name_of(path) in ("*", "*.*") else path)
+
+
+def as_on_windows(path: str) -> str:
+    return path.replace("/", "\\")
 
 
 def admits(bound: Bound, name: str) -> bool:
@@ -95,10 +97,11 @@ def admits(bound: Bound, name: str) -> bool:
 
 
 def entries(call: Call, folder: str, *, hidden: bool) -> Iterator[tuple[str, str]]:
-    """The path and kind of each thing in a folder. Only -Force shows names that start with a dot."""
+    """The path and kind of each thing in a folder. Only -Force shows those that are hidden."""
     found = call.disk.entries(folder)
     call.walk.spend(len(found) >> 5)
-    return ((child(folder, name), kind) for name, kind in sorted(found.items()) if hidden or name[0] != ".")
+    paths = ((child(folder, name), kind) for name, kind in sorted(found.items()))
+    return ((path, kind) for path, kind in paths if hidden or not is_hidden(path))
 
 
 def below(call: Call, folder: str, *, hidden: bool, depth: int = MAX_ENTRIES) -> list[str]:
@@ -115,8 +118,9 @@ def below(call: Call, folder: str, *, hidden: bool, depth: int = MAX_ENTRIES) ->
 
 def matching(call: Call, word: str, *, hidden: bool) -> list[str]:
     """The existing paths that a word with wildcards names."""
-    found = ["/" if word.startswith("/") else call.state.cwd]
-    for name in filter(None, word.split("/")):
+    start, rest = split_root(locate(word, call.state.cwd)) if is_absolute(word) else (call.state.cwd, word)
+    found = [start]
+    for name in filter(None, rest.split("/")):
         if is_wild(name):
             listed = (
                 path for each in found for path, _ in entries(call, call.path(each), hidden=hidden or name[0] == ".")

@@ -46,7 +46,8 @@ def remove_item(run: Run, call: Call, bound: Bound, piped: Values | None) -> Non
         _note_emptied(call, words)
         listed = set(words)
         words = [word for word in words if not isinstance(word, File) or parent(word) not in listed]
-    call.delete(words, recursive=True)
+    is_only_link = not bound.may("Recurse") and all(call.kind(word, follow=False) == "link" for word in words)
+    call.delete(words, recursive=not is_only_link)
 
 
 def _note_emptied(call: Call, words: Sequence[str]) -> None:
@@ -58,8 +59,8 @@ def _note_emptied(call: Call, words: Sequence[str]) -> None:
 
 
 def _note_wipe(call: Call, word: str) -> None:
-    if (found := paths.on_drive(call.path(word))) and (kind := _WIPES.get(paths.windows_role(found[1]))):
-        call.act(kind, "deletes everything in " + found[0].removesuffix("*"))
+    if (found := paths.on_drive(call.path(word))) and (kind := _WIPES.get(paths.windows_role(found))):
+        call.act(kind, "deletes everything in " + paths.as_on_windows(found).removesuffix("*"))
 
 
 def _disposable(call: Call, word: str) -> bool:
@@ -67,7 +68,8 @@ def _disposable(call: Call, word: str) -> bool:
     path = call.path(word)
     if known(path) or not (found := paths.on_drive(path)):
         return False
-    return "temp" in found[1][:-1] or "tmp" in found[1][:-1] or any(map(is_cache_name, found[1]))
+    names = found.lower().split("/")
+    return "temp" in names[:-1] or "tmp" in names[:-1] or any(map(is_cache_name, names))
 
 
 def _filtered(call: Call, bound: Bound, words: Sequence[str]) -> list[str]:

@@ -13,6 +13,7 @@ from guard.powershell.scanner import Scanner
 from guard.powershell.values import FALSE, TRUE, either, text
 from guard.shell.state import joined
 from guard.shell.syntax import ShellSyntaxError
+from guard.system import is_absolute
 from guard.words import UNKNOWN, hole, known, shown
 from guard.world.disk import Disk
 
@@ -187,4 +188,4 @@ def environment(walk: Walk, state: State, name: str) -> str:
     value = world.home if upper == "HOME" else world.env.get(name, world.env.get(upper))
     if value is None and upper in _WINDOWS:
         return _WINDOWS[upper].replace("~", world.home)
-    return value if value is not None and value[:1] in ("/", "") else unknown
+    return value if value is not None and (is_absolute(value) or not value) else unknown

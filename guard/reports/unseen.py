@@ -18,9 +18,10 @@ from guard.hosts.transcripts import Transcript
 from guard.install import launcher, receipt
 from guard.install.diagnosis import Checked
 from guard.model import Request, Unjudgeable
-from guard.paths import within
+from guard.paths import open_text, within
 from guard.reports.replay.transcripts import files_under
 from guard.session import sessions
+from guard.system import normal_path
 from guard.words import counted
 from guard.world import World
 
@@ -62,7 +63,7 @@ def _missed_in(host: str, rows: list[Checked], world: World) -> Iterator[MissedS
     recent = time.time() - DAYS * sessions.DAY
     # With the plugin alone, or once Guard's home was deleted, there is no receipt to tell the time of the install.
     installed = _modified(receipt.path(world))
-    covered = world.project if all(row.scope == "project" for row in rows) else "/"
+    covered = world.project if all(row.scope == "project" for row in rows) else ""
     home = hosts.HOSTS[host].user_folder(world.home, world.env)
     for path in (path for folder in dialect.kept_in for path in files_under(f"{home}/{folder}")):
         if _modified(path) < recent:
@@ -76,14 +77,14 @@ def _missed_in(host: str, rows: list[Checked], world: World) -> Iterator[MissedS
 
 def _last_seen(path: str, world: World) -> float:
     """A subagent's calls count for the session that began it, which its transcript's path or first row names."""
-    with open(path, errors="replace") as file:
+    with open_text(path) as file:
         ids = {Path(path).stem, *_SESSION_ID.findall(f"{path} {file.readline()}")}
     records = (sessions.load(world.guard_home, session_id) for session_id in ids)
     return max((record.seen for record in records if record and record.host), default=0)
 
 
 def _first_call(path: str, dialect: Transcript, covered: str, *, after: float) -> float:
-    """When the first command or file operation under `covered` came; 0 if there was none."""
+    """When the first command or file operation under `covered`, or anywhere, came; 0 if there was none."""
     if dialect.calls is None or _modified(path) < after:
         return 0
     folder = "/"
@@ -93,7 +94,7 @@ def _first_call(path: str, dialect: Transcript, covered: str, *, after: float) -
                 row = json.loads(line)
                 folder = (dialect.folder_set_by and dialect.folder_set_by(row)) or row.get("cwd") or folder
                 when = datetime.fromisoformat(row["timestamp"]).timestamp()
-                if when > after and within(folder, covered):
+                if when > after and (not covered or within(normal_path(folder), covered)):
                     calls = dialect.calls(row, Request(cwd=folder))
                     if any(call is None or call.command is not None or call.files for call in calls):
                         return when

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard.lean.record import Record
-from guard.paths import within
+from guard.paths import below, within
 from guard.reports.differences import DiffReader
 from guard.undo.log.history import History
 from guard.undo.log.operation import Operation
@@ -79,7 +79,7 @@ def _committed(path: str, state: FolderState, contents: Contents) -> tuple[FileC
     repo = Repo(root, known.git_folder, known.shared_folder, packs=known.packs.files)
     try:
         with GitObjects(contents.world, contents.objects, repo) as source:
-            row = source.run("--literal-pathspecs", "ls-tree", known.checkout.commit, "--", path[len(root) + 1 :])
+            row = source.run("--literal-pathspecs", "ls-tree", known.checkout.commit, "--", below(root, path))
     except GitFailed:
         return None
     if len(fields := row.decode(errors="replace").split()) < 3:

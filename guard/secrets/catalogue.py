@@ -6,17 +6,28 @@ import os
 
 from guard.hosts import HOSTS
 from guard.paths import within
+from guard.system import real_path
 from guard.world.secret_names import COPY_SUFFIXES, DOTFILES, EXTENSIONS, STEMS, rule_for_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.world import World
 
-HOME_FOLDERS = {".ssh": "ssh", ".aws": "aws", ".gcp": "gcp", ".config/gcloud": "gcloud-config", ".gnupg": "gnupg"}
+HOME_FOLDERS = {
+    ".ssh": "ssh",
+    ".aws": "aws",
+    ".gcp": "gcp",
+    ".config/gcloud": "gcloud-config",
+    ".gnupg": "gnupg",
+    "AppData/Roaming/gcloud": "gcloud-config",
+    "AppData/Roaming/gnupg": "gnupg",
+    **{f"AppData/{name}": "tool-login" for name in ("Roaming/Microsoft/Credentials", "Local/Microsoft/Credentials")},
+}
 _HOME_FILES = {
     ".kube/config": "kube-config",
     ".docker/config.json": "docker-config",
     ".config/gh/hosts.yml": "gh-hosts",
+    "appdata/roaming/github cli/hosts.yml": "gh-hosts",
 }
 _PLAIN_IN_HOME = (
     ".ssh/config",
@@ -30,6 +41,7 @@ _LOGIN_ENDINGS = (
     *("/com.vercel.cli/auth.json", "/glab-cli/config.yml", "netlify/config.json", ".wrangler/config/default.toml"),
     *("/sops/age/keys.txt", "/pypoetry/auth.toml", "/.azure/msal_token_cache.json", "/.azure/accesstokens.json"),
     *("/.azure/service_principal_entries.json", "/.terraform.d/credentials.tfrc.json"),
+    *("/postgresql/pgpass.conf", "/_netrc"),
 )
 
 _LOGINS = tuple(
@@ -47,8 +59,7 @@ OTHER_RULES = (
 
 
 _HOME_RULES = (
-    "secret.home.tool-login",
-    *(f"secret.home.{name}" for name in (*HOME_FOLDERS.values(), *_HOME_FILES.values())),
+    *(f"secret.home.{name}" for name in dict.fromkeys(("tool-login", *HOME_FOLDERS.values(), *_HOME_FILES.values()))),
     *(f"secret.home.{name}.{suffix}" for name in ("kube-config", "docker-config") for suffix in COPY_SUFFIXES),
 )
 _AGENT_RULES = tuple(f"secret.cli.{tool.label}{part}" for tool in _LOGINS for part in ("", ".config"))
@@ -114,7 +125,7 @@ def rule_for_path(world: World, path: str) -> str | None:
 
 def _under_home(world: World, path: str) -> str:
     """The path from home to a login's place, also where a dotfile manager has linked that place away."""
-    if path.startswith((f"{world.home}/.", "~/.")):
+    if path.startswith((f"{world.home}/.", "~/.", f"{world.home}/AppData/")):
         spelled = path.removeprefix(world.home).lstrip("~/")
         if _by_home(spelled.lower()):
             return spelled
@@ -127,7 +138,7 @@ def _under_home(world: World, path: str) -> str:
 def _linked_logins(world: World) -> list[tuple[str, str]]:
     places = ((f"{world.home}/{name}", name) for name in (*HOME_FOLDERS, *_HOME_FILES))
     present = ((path, name) for path, name in places if os.access(path, os.F_OK))
-    return [(real, name) for path, name in present if (real := os.path.realpath(path)) != path]
+    return [(real, name) for path, name in present if (real := real_path(path)) != path]
 
 
 def _by_tool(world: World, path: str) -> str | None:
@@ -136,14 +147,14 @@ def _by_tool(world: World, path: str) -> str | None:
         moved = [f"{world.env[variable]}/{rest}" for variable, _, rest in places if world.env.get(variable)]
         for folder in (f"{world.home}/{tool.folder}", *moved):
             for names, part in ((tool.stores, ""), (tool.settings, ".config")):
-                if any(within(path, os.path.realpath(f"{folder}/{name}")) for name in names):
+                if any(within(path, real_path(f"{folder}/{name}")) for name in names):
                     return f"secret.cli.{tool.label}{part}"
     return None
 
 
 def _by_home(relative: str) -> str | None:
     for folder, label in HOME_FOLDERS.items():
-        if within(relative, folder):
+        if within(relative, folder.lower()):
             return f"secret.home.{label}"
     original, _, suffix = relative.rpartition(".")
     if suffix in COPY_SUFFIXES and _HOME_FILES.get(original, "").endswith("-config"):

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.argv.production import names_production
 from guard.paths import child, name_of, within
 from guard.secrets import commonplace, keys, labelled, settings
 from guard.secrets.keys import MASK_START
+from guard.system import real_path
 from guard.world.secret_names import SOURCE_EXTENSIONS, is_env_file, rule_for_name
 
 TYPE_CHECKING = False
@@ -173,7 +172,7 @@ def _has_a_hint(name: str) -> bool:
 
 
 def of_file(world: World, path: str) -> list[tuple[str, str]]:
-    text = world.text(os.path.realpath(path), _MAX_FILE) or ""
+    text = world.text(real_path(path), _MAX_FILE) or ""
     return [] if "\0" in text else list(_of_settings(text, name_of(path).lower()))[:_MAX_VALUES]
 
 

@@ -6,10 +6,11 @@ import os
 import time
 
 from guard.lean.record import Record
-from guard.paths import within
+from guard.paths import joined_path, within
 from guard.session import ledger, sessions
 from guard.session.ledger import Ledger
 from guard.store.files import file_name
+from guard.system import normal_path, real_path
 from guard.words import known
 
 TYPE_CHECKING = False
@@ -84,10 +85,10 @@ def grant_code(guard_home: str, session_id: str, code: str) -> tuple[str, str] |
 
 def grant_path(guard_home: str, session_id: str, path: str) -> None:
     """Approve one call that is stopped only for what it does at or under `path`, be that a link or its target."""
-    link = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-    target = os.path.realpath(path)
+    link = joined_path(real_path(os.path.dirname(path)), os.path.basename(path))
+    target = real_path(path)
     with Ledger(sessions.ledger_of(guard_home, session_id)) as book:
-        book.granted[target] = _entry(GRANT_LIFETIME, paths=[os.path.normpath(link), target])
+        book.granted[target] = _entry(GRANT_LIFETIME, paths=[normal_path(link), target])
 
 
 def _digest(request: Request, *more: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from guard import globs
 from guard.paths import parent, within
+from guard.system import is_absolute
 from guard.words import MARK, known
 
 TYPE_CHECKING = False
@@ -40,7 +41,7 @@ def sure_part(path: str) -> str:
     lead, hole, rest = path.partition(MARK)
     if not hole:
         return path
-    return parent(lead) if lead.startswith("/") and ".." not in rest.split("/") else ""
+    return parent(lead) if is_absolute(lead) and ".." not in rest.split("/") else ""
 
 
 def shown(scope: Iterable[str], world: World) -> str:

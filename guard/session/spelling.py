@@ -8,7 +8,8 @@ import shlex
 from collections.abc import Iterable, Iterator
 
 from guard.globs import has_wildcard
-from guard.paths import expand_home
+from guard.paths import expand_home, joined_path, with_slashes
+from guard.system import HAS_DRIVES, locate, real_path
 from guard.world import World
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -18,7 +19,7 @@ _MAX_ENTRIES = 1000
 def split(text: str) -> list[str]:
     """Words as a shell would split them. An apostrophe that opens no quotation is part of a name."""
     try:
-        return shlex.split(text)
+        return shlex.split(text.replace("\\", "\\\\") if HAS_DRIVES and "'" not in text else text)
     except ValueError:
         return text.split()
 
@@ -31,17 +32,17 @@ def typed_paths(words: list[str], world: World) -> list[str]:
         count = next(runs, 1)
         name, words = _bare(" ".join(words[:count]), world), words[count:]
         listed = [name] if _found(name, world) or _BRACES.search(name) else name.split(",")
-        paths += [os.path.join(_anchor(item, world), expanded(item, world)) for item in listed if item]
+        paths += [joined_path(_anchor(item, world), expanded(item, world)) for item in listed if item]
     return paths
 
 
 def absolute(path: str, world: World) -> str:
-    return os.path.join(world.cwd, expanded(path, world))
+    return joined_path(world.cwd, expanded(path, world))
 
 
 def scope_of(paths: Iterable[str], world: World) -> tuple[str, ...]:
     """Anchored at the world's folder, with symbolic links resolved as they are in the paths that get checked."""
-    entries = (os.path.realpath(choice) for path in paths for choice in _choices(absolute(path, world)))
+    entries = (real_path(choice) for path in paths for choice in _choices(absolute(path, world)))
     return tuple(dict.fromkeys(entries))
 
 
@@ -53,7 +54,7 @@ def missing(entry: str) -> bool:
 
 
 def expanded(path: str, world: World) -> str:
-    return expand_home(path, world.home, variables=True)
+    return expand_home(with_slashes(path), world.home, variables=True)
 
 
 def _bare(name: str, world: World) -> str:
@@ -62,8 +63,8 @@ def _bare(name: str, world: World) -> str:
 
 def _found(name: str, world: World) -> str | None:
     """The folder in which a name, up to its first wildcard, exists."""
-    fixed = expanded(re.sub(r"/[^/ ]*[*?][^ ,`]*$", "", name), world)
-    return next((top for top in (world.cwd, world.project) if os.path.lexists(os.path.join(top, fixed))), None)
+    fixed = expanded(re.sub(r"/[^/ ]*[*?][^ ,`]*$", "", with_slashes(name)), world)
+    return next((top for top in (world.cwd, world.project) if os.path.lexists(locate(fixed, top))), None)
 
 
 def _anchor(name: str, world: World) -> str:

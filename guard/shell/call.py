@@ -6,8 +6,9 @@ import os
 
 from guard.effects import Effect
 from guard.model import Step
-from guard.paths import child, name_of, parent
+from guard.paths import child, is_root, parent
 from guard.shell.state import Stream, joined
+from guard.system import is_absolute, locate, normal_path
 from guard.words import MARK, filled, holes, known
 from guard.world.disk import Disk, DiskChange
 
@@ -68,8 +69,10 @@ class Call:
             self.walk.spend(len(self.state.changes) >> 7)  # changes make each look-up slower
         if word.startswith(MARK) or (self.command.remote and word.startswith("~")):
             return word
-        full = word if word.startswith("/") else child(self.state.cwd, word)
-        if self.command.remote or not full.startswith("/") or len(full) > 8192:
+        if self.command.remote:
+            return word if word.startswith("/") else child(self.state.cwd, word)
+        full = locate(word, self.state.cwd)
+        if not is_absolute(full) or len(full) > 8192:
             return full
         if known(full):
             return self.disk.resolve(full, follow=follow)
@@ -134,9 +137,11 @@ class Call:
 
     def _open_many(self, words: list[str]) -> Stream:
         """One by one would outlast the deadline. So it is a search of their folder that opens just these."""
-        paths = {os.path.normpath(os.path.join(self.state.cwd, word)) for word in words}
+        paths = {normal_path(locate(word, self.state.cwd)) for word in words}
         search = Effect(
-            "show", os.path.commonpath(list(paths)), reveals=lambda path, text: text if path in paths else ""
+            "show",
+            normal_path(os.path.commonpath(list(paths))),
+            reveals=lambda path, text: text if path in paths else "",
         )
         return Stream(carries=((self, search),))
 
@@ -214,7 +219,7 @@ class Call:
         path, missing = self.path(word), []
         if self.kind(word) is None:
             self.touches("create", word, part="folder")
-        while known(path) and path.startswith("/") and name_of(path) and self.disk.kind(path) is None:
+        while known(path) and is_absolute(path) and not is_root(path) and self.disk.kind(path) is None:
             missing.append(path)
             path = parent(path)
         for folder in reversed(missing):

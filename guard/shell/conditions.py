@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard.paths import child
+from guard.system import locate
 from guard.words import filled, holes, known
 from guard.world.disk import Disk
 
@@ -46,7 +46,7 @@ def _evaluate(walk: Walk, words: Sequence[str], state: State) -> bool | None:
         return None
     if len(words) == 2 and words[0] in _FILE_KINDS and not walk.remote and known(state.cwd):
         disk = Disk(walk.world, state.changes)
-        path = disk.resolve(words[1] if words[1].startswith("/") else child(state.cwd, words[1]))
+        path = disk.resolve(locate(words[1], state.cwd))
         found = bool(words[1]) and disk.kind(path) in _FILE_KINDS[words[0]]
         walk.found = path if found else ""
         return found if disk.kind(path) else None

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 
+from guard.paths import with_slashes
 from guard.shell.state import MAX_VALUE
 from guard.shell.syntax import Arithmetic, Array, Parameter, Quoted, Substitution, assigned_name
+from guard.system import is_absolute
 from guard.words import MARK, UNKNOWN, hole, known
 from guard.world.disk import Disk
 
@@ -88,10 +90,12 @@ class Expander:
             return UNKNOWN
         if self.walk.remote:
             return "~" if name == "HOME" else None
-        value = world.home if name == "HOME" else world.env.get(name)
+        value = world.shell_home if name == "HOME" else world.env.get(name)
         # Only paths are taken from the environment, so that no secret finds its way into a message.
-        if value is None or name in _PLAIN_FROM_ENVIRONMENT or value.startswith("/"):
+        if value is None or name in _PLAIN_FROM_ENVIRONMENT:
             return value
+        if is_absolute(value):
+            return with_slashes(value)
         return hole(name) if value else ""
 
     def pieces(self, word: Word, quoted: bool = False) -> Iterator[tuple[str, int]]:
@@ -177,7 +181,7 @@ class Expander:
         from guard.shell import patterns
 
         pattern = _as_pattern(field)
-        if not globs.is_pattern(pattern) or not (text.startswith("/") or known(self.state.cwd)):
+        if not globs.is_pattern(pattern) or not (is_absolute(text) or known(self.state.cwd)):
             return [text]
         try:
             found = patterns.glob(

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from guard.effects import Loss
 from guard.model import Unjudgeable
-from guard.paths import child, name_of, open_text
+from guard.paths import name_of, open_text
 from guard.shell import syntax
+from guard.system import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -146,7 +147,7 @@ def _may_destroy(line: str, walk: Walk, state: State) -> bool:
         return False
     for after in line.replace(">>", "").translate(_PUNCTUATION).split(">")[1:]:
         target = next(iter(after.split()), "")
-        if walk.world.kind(target if target.startswith("/") else child(state.cwd, target)) == "file":
+        if walk.world.kind(locate(target, state.cwd)) == "file":
             return True
     words = lowered.translate(_PUNCTUATION).split()
     only_prints = lowered.startswith(("echo ", "printf ")) and not any(char in line for char in ";&|`(")

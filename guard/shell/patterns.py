@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard.globs import is_pattern, literal_of, matches
-from guard.paths import child
+from guard.system import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def glob(pattern: str, cwd: str, disk: Disk, options: frozenset[str] = frozenset
         nonlocal visited
         if (visited := visited + 1) > MAX_FOLDERS:
             raise TooMany
-        return disk.entries(disk.resolve(prefix if prefix.startswith("/") else child(cwd, prefix)))
+        return disk.entries(disk.resolve(locate(prefix, cwd)))
 
     def visible(name: str, segment: str) -> bool:
         return name[0] != "." or segment[0] == "." or "dotglob" in options
@@ -50,7 +50,7 @@ def glob(pattern: str, cwd: str, disk: Disk, options: frozenset[str] = frozenset
         if len(found) > MAX_MATCHES:
             raise TooMany
     if not is_pattern(segments[-1]):
-        found = [p for p in found if disk.kind(disk.resolve(p if p.startswith("/") else child(cwd, p), follow=False))]
+        found = [p for p in found if disk.kind(disk.resolve(locate(p, cwd), follow=False))]
     return sorted(found)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from guard.effects import WRITES
 from guard.model import Command, Step, Unjudgeable
+from guard.paths import with_slashes
 from guard.shell import syntax
 from guard.shell.call import Call
 from guard.shell.expand import Expander
@@ -257,7 +258,7 @@ class Walk:
         return argv, declared
 
     def call(self, argv: Sequence[str], state: State, env: Mapping[str, str], text: str, script_line: str) -> Call:
-        name = argv[0].rpartition("/")[2] if argv else ""
+        name = with_slashes(argv[0]).rpartition("/")[2] if argv else ""
         program = name.lower().removesuffix(".exe") if known(name) else name
         command = Command(
             argv=tuple(argv),

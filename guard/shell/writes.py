@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from guard import system
 from guard.effects import Effect
 from guard.paths import name_of, parent, within
 from guard.shell.state import Stream
 from guard.words import MARK, filled, hole, holes, known, shown
-from guard.world import TEMP_FOLDERS
 from guard.world.disk import DiskChange
 
 TYPE_CHECKING = False
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop", "nbd", "mem")
 _RUN_FILES = (".log", ".out", ".pid", ".tmp")
+_SEARCHED_FOR_LINKS = 20_000  # names, the nearest first
 _EVERYTHING = ("*", "**", "*.*")
 
 
@@ -75,6 +76,8 @@ def delete(call: Call, words: Iterable[str], *, recursive: bool) -> None:
             bulk = kind == "dir" or word in call.walk.globbed
             call.effects.append(Effect("delete", path, bulk=bulk, loss=_loss(call, path) if kind else None))
             removed.add(path)
+            if recursive and system.DELETES_FOLLOW_LINKS:
+                delete_through_links(call, [path])
             if path in copies:  # its twin may be the next to go
                 call.record(DiskChange("removed", paths=frozenset({path})))
             if recursive and name_of(call.walk.globbed.get(word, "")) in _EVERYTHING[:2]:
@@ -86,6 +89,20 @@ def delete(call: Call, words: Iterable[str], *, recursive: bool) -> None:
         not_followed(call.walk, call.state, call.command.text, "more files were moved before it than Guard can follow")
     if removed:
         call.record(DiskChange("removed", paths=frozenset(removed)))
+
+
+def delete_through_links(call: Call, paths: Iterable[str]) -> None:
+    """The folders that the links at or under these paths lead to may be emptied too."""
+    from guard.world.tree import files_under
+
+    disk, tops = call.disk, list(paths)
+    for top in tops:
+        found = files_under(call.world, top, limit=_SEARCHED_FOR_LINKS).files
+        for link in (path for path in found if call.world.entries(parent(path)).get(name_of(path)) == "link"):
+            target = disk.resolve(link)
+            if disk.kind(target) == "dir" and not any(within(target, other) for other in tops):
+                call.effects.append(Effect("delete", target, bulk=True, loss=_loss(call, target)))
+                tops.append(target)
 
 
 def _is_temp_or_empty(call: Call, word: str) -> bool:
@@ -133,9 +150,9 @@ def _delete_remote(call: Call, path: str) -> None:
 
 
 def change_remote_file(call: Call, place: str, path: str) -> None:
-    from guard.world.regenerable import disposable_by_name
+    from guard.world.regenerable import REMOTE_TEMP_FOLDERS, disposable_by_name
 
-    is_scratch = path.rstrip("/") in TEMP_FOLDERS or within(path, "/dev") or path.endswith(_RUN_FILES)
+    is_scratch = path.rstrip("/") in REMOTE_TEMP_FOLDERS or within(path, "/dev") or path.endswith(_RUN_FILES)
     if path and not is_scratch and not disposable_by_name(path):
         change_remote(call, place, f"writes {shown(path).removeprefix('$(…)/')}", path)
 

@@ -6,9 +6,10 @@ import os
 import stat
 from hashlib import sha256
 
-from guard.paths import repo_root
+from guard.paths import below, repo_root
 from guard.sprint.sprints import Content
 from guard.store.records import StateError
+from guard.system import is_link, lstat, normal_path, read_link
 from guard.world import status
 from guard.world.git import TIMEOUT, GitFailed, run
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 PATIENT = 120.0
 """Seconds that git may take outside the hook, where no deadline runs."""
 _FILE, _PROGRAM, _LINK, _REPOSITORY = "100644", "100755", "120000", "160000"
-_PATHS_PER_CALL = 500
+_PATHS_PER_CALL = 100  # a command line on Windows holds 32,000 characters
 _GENERATED = frozenset({"node_modules", "__pycache__", "venv", "build", "dist", "target"})
 
 
@@ -58,7 +59,7 @@ def _add_repository(root: str, git: Git, files: dict[str, str], staged_only: lis
     differing.update(edited, found.others)
     for path, code in edited.items():
         if code[0] != " " and not found.tracked[path].is_conflict:
-            staged_only.append(f"{indexed.get(path)} {path[len(root) + 1 :]}")
+            staged_only.append(f"{indexed.get(path)} {below(root, path)}")
     files.update((path, entry) for path, entry in indexed.items() if path not in differing)
     _add_from_disk(root, sorted(differing), git, files, staged_only)
 
@@ -66,8 +67,8 @@ def _add_repository(root: str, git: Git, files: dict[str, str], staged_only: lis
 def _add_from_disk(root: str, changed: list[str], git: Git, files: dict[str, str], staged_only: list[str]) -> None:
     regular = []
     for path in changed:
-        if os.path.islink(path):
-            files[path] = f"{_LINK} {os.readlink(path)}"
+        if is_link(path):
+            files[path] = f"{_LINK} {read_link(path)}"
         elif os.path.isfile(path):
             regular.append(path)
         elif os.path.isdir(path) and _is_repository(path):
@@ -84,12 +85,13 @@ def _add_from_disk(root: str, changed: list[str], git: Git, files: dict[str, str
 
 def _add_folder(top: str, git: Git, files: dict[str, str], staged_only: list[str]) -> None:
     """Outside git nothing says what is ignored, and size and time stand in for content."""
-    for folder, subfolders, names in os.walk(top):
+    for spelled, subfolders, names in os.walk(top):
+        folder = normal_path(spelled)
         if _is_repository(folder):
             subfolders.clear()
             _add_repository(folder, git, files, staged_only)
             continue
         subfolders[:] = [name for name in subfolders if not name.startswith(".") and name not in _GENERATED]
         for path in (f"{folder}/{name}" for name in names):
-            found = os.lstat(path)
+            found = lstat(path)
             files[path] = f"{found.st_size} {found.st_mtime_ns}"

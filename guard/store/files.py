@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import time
 
+from guard import system
 from guard.lean import fastjson
+from guard.paths import is_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +58,7 @@ def repository_of(world: World, folder: str) -> str:
 
 def make_private_folder(folder: str) -> None:
     """Like `os.makedirs`, which would leave the folders above the last one open to others."""
-    if not os.path.isdir(folder):
+    if not os.path.isdir(folder) and not is_root(folder):
         make_private_folder(os.path.dirname(folder))
         try:
             os.mkdir(folder, 0o700)
@@ -83,7 +85,7 @@ def paths_in(folder: str) -> list[str]:
 def remove(path: str, folder: int | None = None) -> bool:
     """Whether it was there."""
     try:
-        os.unlink(path, dir_fd=folder)
+        system.unlink(path, folder)
     except (FileNotFoundError, NotADirectoryError):
         return False
     return True
@@ -110,13 +112,9 @@ def write_all(handle: int, data: bytes) -> None:
         data = data[os.write(handle, data) :]
 
 
-def sync(path: str) -> None:
-    """Wait until a file, or a folder's list of names, is on the disk."""
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
+def read_at(handle: int, start: int, size: int) -> bytes:
+    os.lseek(handle, start, os.SEEK_SET)
+    return os.read(handle, size)
 
 
 class PartialFile:
@@ -126,7 +124,7 @@ class PartialFile:
         self.path, self._folder = path, folder
 
     def __enter__(self) -> PartialFile:
-        self.handle = os.open(self.path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=self._folder)
+        self.handle = system.open_file(self.path, os.O_RDWR | os.O_CREAT | os.O_EXCL, self._folder)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -136,15 +134,18 @@ class PartialFile:
     def write(self, data: bytes) -> None:
         write_all(self.handle, data)
 
+    def set_mode(self, mode: int) -> None:
+        os.chmod(self.path, mode, dir_fd=self._folder)
+
     def keep_as(self, path: str) -> None:
-        os.replace(self.path, path, src_dir_fd=self._folder, dst_dir_fd=self._folder)
+        system.replace(self.path, path, self._folder, self._folder)
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o600, *, durably: bool = False) -> None:
     """Readers see the old content or the new, never a part."""
     make_private_folder(os.path.dirname(path))
     with PartialFile(f"{path}.{os.urandom(4).hex()}.tmp") as draft:
-        os.fchmod(draft.handle, mode)
+        draft.set_mode(mode)
         draft.write(data)
         if durably:
             os.fsync(draft.handle)
@@ -164,9 +165,9 @@ class Lock:
     def __enter__(self) -> None:
         """Raises `OutOfTime` if the lock is still taken at the deadline."""
         make_private_folder(os.path.dirname(self._path))
-        self._handle = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        self._handle = system.open_file(self._path, os.O_RDWR | os.O_CREAT)
         try:
-            while not self._take():
+            while not system.lock(self._handle, shared=self._shared, wait=self._deadline == NEVER):
                 check_time(self._deadline)
                 time.sleep(0.002)
         except BaseException:
@@ -175,13 +176,3 @@ class Lock:
 
     def __exit__(self, *_: object) -> None:
         os.close(self._handle)
-
-    def _take(self) -> bool:
-        import fcntl
-
-        how = fcntl.LOCK_SH if self._shared else fcntl.LOCK_EX
-        try:
-            fcntl.flock(self._handle, how if self._deadline == NEVER else how | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True

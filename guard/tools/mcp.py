@@ -5,6 +5,7 @@ from __future__ import annotations
 from guard.effects import Loss
 from guard.model import FileAccess
 from guard.shell.state import Stream
+from guard.system import is_absolute
 from guard.tools import vocabulary
 from guard.words import MARK
 
@@ -141,7 +142,7 @@ class ToolCall:
 
     def _is_local(self, path: str) -> bool:
         """`/users/7` may as well be part of an address."""
-        is_here = self.call.kind(path) or (self.call.world.in_workspace(self.call.path(path)) and path.startswith("/"))
+        is_here = self.call.kind(path) or (self.call.world.in_workspace(self.call.path(path)) and is_absolute(path))
         return "://" not in path and (bool(is_here) or self._is_about(vocabulary.FILES))
 
     def _deletion(self) -> None:

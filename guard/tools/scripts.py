@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from guard.argv.programs import family
-from guard.paths import child, name_of, open_text, parent
+from guard.paths import child, is_root, name_of, open_text, parent
 from guard.shell import nested
 from guard.shell.expand import Expander
 from guard.shell.state import SET_LETTERS, ZSH, State, Stream, joined
+from guard.system import is_absolute
 from guard.words import known
 
 TYPE_CHECKING = False
@@ -21,8 +22,8 @@ FRAMEWORKS = {"python": ("manage.py",), "ruby": ("rails", "rake", "bundle"), "ph
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh")
 _INTERPRETERS = ("python", "pypy", "node", "tsx", "deno", "bun", "ruby", "perl", "php", "uv", "pwsh")
 _READS_WITH_F = ("awk", "gawk", "make", "just")
-_INSTALLED = ("/node_modules/", "/site-packages/", "/.venv/bin/", "/venv/bin/")
-_SYSTEM = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/", "/nix/store/")
+_INSTALLED = ("/node_modules/", "/site-packages/", "/.venv/bin/", "/venv/bin/", "/.venv/Scripts/", "/venv/Scripts/")
+_SYSTEM = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/", "/nix/store/", "C:/Program Files", "C:/Windows/")
 _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=:,@%+")
 
 
@@ -130,7 +131,7 @@ def interpreter_of(first_line: str) -> tuple[str, list[str]]:
 def is_installed(call: Call, word: str) -> bool:
     """Somebody else's program, known by its name if at all."""
     path = call.path(word)
-    if call.world.in_project(path) and call.world.project != "/":
+    if call.world.in_project(path) and not is_root(call.world.project):
         return any(folder in path[len(call.world.project) :] for folder in _INSTALLED)
     in_bin_folder = "/bin/" in path and known(path) and not call.world.is_temp(path) and "." not in name_of(path)
     return in_bin_folder or path.startswith(_SYSTEM) or any(folder in path for folder in _INSTALLED)
@@ -149,9 +150,9 @@ def text_of(call: Call, path: str) -> str | None:
 
 def folders_above(folder: str) -> Iterator[str]:
     """The folder and each of its parents."""
-    while known(folder) and folder.startswith("/"):
+    while known(folder) and is_absolute(folder):
         yield folder
-        if folder == "/":
+        if is_root(folder):
             return
         folder = parent(folder)
 

@@ -13,6 +13,7 @@ from guard.lean.record import Record
 from guard.model import Gap, Receipt
 from guard.paths import child, within
 from guard.policy.model import Policy
+from guard.system import is_link, normal_path, real_path
 from guard.undo.log import calls
 from guard.undo.log.operation import Operation
 from guard.undo.scan.copying import Copier
@@ -53,12 +54,13 @@ def assets(world: World, policy: Policy) -> list[Asset]:
 def paths_of(asset: Asset) -> Iterator[str]:
     """Every file, link and folder of an asset. Where it is itself a link, as dotfiles often are, the target too."""
     roots = glob.glob(asset.path, recursive=True, include_hidden=True) if asset.is_glob else [asset.path]
-    for root in filter(os.path.lexists, map(os.path.normpath, roots)):
-        target = os.path.realpath(root)
+    for root in filter(os.path.lexists, map(normal_path, roots)):
+        target = real_path(root)
         yield from dict.fromkeys((root, target))
         for folder, folders, files in os.walk(target):
             folders[:] = [name for name in folders if name not in _INSTALLED or asset.kind == "chosen"]
-            yield from (child(folder, name) for name in (*folders, *files))
+            yield from (child(normal_path(folder), name) for name in (*folders, *files))
+            folders[:] = [name for name in folders if not is_link(f"{folder}/{name}")]  # the walk enters a junction
 
 
 def backup(world: World, policy: Policy) -> Receipt:

@@ -16,6 +16,7 @@ from guard.lean.record import Record
 from guard.paths import within
 from guard.policy.model import Policy
 from guard.resources import resource
+from guard.system import is_link, relative_path
 from guard.undo.assets import Asset, assets, paths_of
 from guard.undo.log import book
 from guard.undo.log.history import History
@@ -89,7 +90,7 @@ def _covers(asset: Asset, path: str) -> bool:
 def _damaged(asset: Asset, snapshots: list[Snapshot]) -> Iterator[tuple[str, str]]:
     sizes = {entry.path: entry.size for s in reversed(snapshots) if s.operation.kind == "backup" for entry in s.saved}
     for path in paths_of(asset):
-        if os.path.islink(path) or not os.path.isfile(path):
+        if is_link(path) or not os.path.isfile(path):
             continue
         if not os.path.getsize(path):
             if sizes.get(path) or (path.endswith(".json") and asset.kind != "state"):
@@ -132,7 +133,7 @@ def _recovery(path: str, asset: Asset, snapshots: list[Snapshot], store: Store, 
         if copies and all(sound):
             return f"guard restore {snapshot.operation.id} {shlex.quote(path)}"
     root = world.repo_of(path)
-    if root and Repository(root, world).ask("cat-file", "-e", f"HEAD:{os.path.relpath(path, root)}") is not None:
+    if root and Repository(root, world).ask("cat-file", "-e", f"HEAD:{relative_path(path, root)}") is not None:
         return f"git -C {shlex.quote(root)} restore --source=HEAD -- {shlex.quote(path)}"
     if asset.host:
         return f"No sound copy is saved. Correct or remove it, then run: guard install {asset.host}"

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
-from guard.paths import guard_home_of, home_of, open_text, real_folder, repo_root, within
+from guard.paths import below, guard_home_of, home_of, is_root, open_text, real_folder, repo_root, within
+from guard.system import TEMP_FOLDERS, entry_is_link, lstat, real_path, temp_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm")
 TEMP_PARENTS = ("/var/folders", "/private/var/folders", "/run/user")
 SYSTEM_FOLDERS = frozenset(
     "/Applications /Library /System /Users /Volumes /bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt"
@@ -38,6 +38,11 @@ class World:
         self._kinds: dict[str, str | None] = {}
         self._answers: dict[Hashable, Any] = {}
 
+    @property
+    def shell_home(self) -> str:
+        """Git Bash goes by HOME, which need not be the profile."""
+        return self.remember("HOME", lambda: real_path(self.env.get("HOME") or self.home))
+
     def remember(self, key: Hashable, find: Callable[[], T]) -> T:
         if key not in self._answers:
             self._answers[key] = find()
@@ -48,7 +53,7 @@ class World:
         """`file`, `dir`, `link` or `special`, without following a final link; None when nothing is there."""
         if path not in self._kinds:
             try:
-                mode = stat.S_IFMT(os.lstat(path).st_mode)
+                mode = stat.S_IFMT(lstat(path).st_mode)
                 self._kinds[path] = {stat.S_IFREG: "file", stat.S_IFDIR: "dir", stat.S_IFLNK: "link"}.get(
                     mode, "special"
                 )
@@ -76,7 +81,7 @@ class World:
         return self.remember(("repo", path), lambda: repo_root(path))
 
     def in_project(self, path: str) -> bool:
-        return within(path, self.project) and (self.project != "/" or not self._under_temp(path))
+        return within(path, self.project) and (not is_root(self.project) or not self._under_temp(path))
 
     def in_workspace(self, path: str) -> bool:
         """In the project, in another work tree, or under the folder where the agent is. A home folder is neither."""
@@ -97,15 +102,15 @@ class World:
 
     def pretty(self, path: str) -> str:
         """A path as short as it can be for a message."""
-        if path != self.project and self.project != "/" and within(path, self.project):
-            return path[len(self.project) + 1 :]
-        return "~" + path[len(self.home) :] if self.home != "/" and within(path, self.home) else path
+        if path != self.project and not is_root(self.project) and within(path, self.project):
+            return below(self.project, path)
+        return "~" + path[len(self.home) :] if not is_root(self.home) and within(path, self.home) else path
 
     def _under_temp(self, path: str) -> str | None:
         return next((root for root in self.temp_roots() if path != root and within(path, root)), None)
 
     def _temp_roots(self) -> tuple[str, ...]:
-        chosen = os.path.realpath(self.env.get("TMPDIR") or "/tmp")
+        chosen = real_path(temp_folder(self.env))
         # A TMPDIR that points at real files must not make them disposable.
         named_so = "tmp" in chosen.lower().rpartition("/")[2] or chosen.lower().endswith("temp")
         trusted = named_so or any(within(chosen, folder) for folder in TEMP_PARENTS)
@@ -123,7 +128,7 @@ class World:
 
 
 def _kind_of(entry: os.DirEntry[str]) -> str:
-    if entry.is_symlink():
+    if entry_is_link(entry):
         return "link"
     if entry.is_dir():
         return "dir"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard.paths import child
+from guard.paths import below, child
 from guard.world import git, lines
 
 TYPE_CHECKING = False
@@ -38,7 +38,7 @@ def untouched(world: World, repo: str, statuses: Mapping[str, str]) -> set[str]:
 def _as_git_wrote_them(world: World, repo: str, paths: list[str]) -> set[str]:
     """With its markers, or as one of the two sides has it."""
     sources = ("AUTO_MERGE", "HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", ":2", ":3")
-    names = {path: [f"{source}:{path[len(repo) + 1 :]}" for source in sources] for path in paths}
+    names = {path: [f"{source}:{below(repo, path)}" for source in sources] for path in paths}
     try:
         held = lines.blobs(world, repo, [name for each in names.values() for name in each])
     except git.GitFailed:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.lean.record import Record
-from guard.paths import child, folded, name_of, parent, upwards, within
+from guard.paths import child, folded, is_root, name_of, parent, split_root, upwards, within
+from guard.system import locate, read_link, real_path
+from guard.words import known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class DiskChange(Record):
 def covered(path: str, paths: frozenset[str]) -> bool:
     """Whether `path` or a folder above it is among `paths`."""
     while path not in paths:
-        if path == "/":
+        if is_root(path):
             return False
         path = parent(path)
     return True
@@ -47,7 +47,7 @@ def _by_path(changes: tuple[DiskChange, ...]) -> dict[str, list[int]]:
     return numbers
 
 
-def _ignores_case(world: World, folder: str) -> bool:
+def ignores_case(world: World, folder: str) -> bool:
     """Whether a name in the folder, or in the nearest one above that has any, also answers to another case."""
     for each in upwards(folder):
         names = world.entries(each)
@@ -87,7 +87,10 @@ class Disk(Record):
         if before <= _FEW_CHANGES:
             return before - 1
         _, numbers = self.world.remember(("changes", id(self.changes)), lambda: (self.changes, _by_path(self.changes)))
-        return max((n for each in (*upwards(path), "/") for n in numbers.get(each, ()) if n < before), default=-1)
+        return max(
+            (n for each in (*upwards(path), split_root(path)[0]) for n in numbers.get(each, ()) if n < before),
+            default=-1,
+        )
 
     def kind(self, path: str) -> str | None:
         found = self.trace(path) if self.changes else path
@@ -109,21 +112,31 @@ class Disk(Record):
 
         A trailing slash follows a final link.
         """
-        pending = path.split("/")[::-1]
-        resolved, links = "/", 0
+        if not known(path):
+            return path  # on a share that is not looked at
+        resolved, pending = self._from_root(path)
+        links = 0
         while pending:
             name = pending.pop()
             if name == "..":
                 resolved = parent(resolved)
             elif name not in ("", "."):
                 here = self._as_stored(resolved, name)
-                is_link = (follow or pending) and links < _MAX_LINKS and self.kind(here) == "link"
-                if is_link and (target := self._link_target(here)):
-                    pending += target.split("/")[::-1]
-                    resolved, links = "/" if target.startswith("/") else resolved, links + 1
+                is_followed = (follow or pending) and links < _MAX_LINKS and self.kind(here) == "link"
+                if is_followed and (target := self._link_target(here)):
+                    if not known(locate(target, resolved)):
+                        return "/".join((locate(target, resolved), *reversed(pending)))
+                    resolved, names = self._from_root(locate(target, resolved))
+                    pending, links = pending + names, links + 1
                 else:
                     resolved = here
         return resolved
+
+    def _from_root(self, path: str) -> tuple[str, list[str]]:
+        """Where a path starts, and its names with the last one first. A drive may stand for a folder or a share."""
+        root, rest = split_root(path)
+        start = root if root == "/" else self.world.remember(("drive", root), lambda: real_path(root))
+        return start, rest.split("/")[::-1]
 
     def _as_stored(self, folder: str, name: str) -> str:
         """On a disk that ignores case, `.GIT` is `.git`. A folder is listed only if it answers to both spellings."""
@@ -133,15 +146,17 @@ class Disk(Record):
         if world.kind(path) is None:
             lowered = path.lower()
             made = next((change.path for change in self.changes if change.path.lower() == lowered), path)
-            return made if made != path and _ignores_case(world, folder) else path
+            return made if made != path and ignores_case(world, folder) else path
         other = name.swapcase()
         if other == name or world.kind(child(folder, other)) is None or name in world.entries(folder):
             return path
-        return child(folder, next((each for each in world.entries(folder) if folded(each) == folded(name)), name))
+        stored = next((each for each in world.entries(folder) if folded(each) == folded(name)), None)
+        is_short_name = stored is None and "~" in name and world.kind(path) != "link"  # as in PROGRA~1
+        return child(folder, name_of(real_path(path)) if is_short_name else stored or name)
 
     def _link_target(self, path: str) -> str:
         found = self.trace(path)
         try:
-            return found.source if isinstance(found, DiskChange) else os.readlink(found or path)
+            return found.source if isinstance(found, DiskChange) else read_link(found or path)
         except OSError:
             return ""  # such as another user's /proc/1/root

@@ -1,15 +1,13 @@
-"""The one place that starts git: no locks, no file monitor, no prompts, and a timeout.
-
-`subprocess` is too slow an import for the hook.
-"""
+"""The one place that starts git: no locks, no file monitor, no prompts, and a timeout."""
 
 from __future__ import annotations
 
 import os
-import select
 import time
 
 from guard.lean.record import Record
+from guard.paths import joined_path
+from guard.system import NEEDED_VARIABLES, real_path, run_program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,13 +19,11 @@ TIMEOUT = 3.0
 PATIENT = 600.0
 """Seconds that git may take outside the hook, where no deadline runs."""
 
-_PASSED_ON = ("HOME", "PATH", "XDG_CONFIG_HOME")
+_PASSED_ON = (*NEEDED_VARIABLES, "XDG_CONFIG_HOME")
 _SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 _PROBE = ("rev-parse", "--git-dir")
 _SILENT = "git failed"
 _TOO_SLOW = "git took too long"
-_SIGKILL = 9
-_BLOCK = 1 << 16
 
 
 class GitFailed(Exception):
@@ -48,73 +44,31 @@ def run(
     folder: str,
     *args: str,
     env: Mapping[str, str],
-    feed: bytes | int = b"",
+    feed: bytes = b"",
     sink: Callable[[bytes], object] | None = None,
     timeout: float = TIMEOUT,
     variables: Mapping[str, str] | None = None,
     warnings: list[bytes] | None = None,
 ) -> bytes:
-    """What git prints, given bytes or an open file as `feed`. A `sink` takes the output piece by piece instead."""
+    """What git prints. A `sink` takes the output piece by piece instead."""
     output: list[bytes] = []
     complaint = [] if warnings is None else warnings
-    stdin, writer = (os.dup(feed), None) if isinstance(feed, int) else os.pipe()
-    (reader, stdout), (listener, stderr) = os.pipe(), os.pipe()
-    ours = [reader, listener] if writer is None else [reader, listener, writer]
+    argv, settings = (
+        ["git", "-c", "core.fsmonitor=false", "-C", folder, *args],
+        environment(env) | dict(variables or {}),
+    )
     try:
-        pid = _start(["-C", folder, *args], {**environment(env), **(variables or {})}, (stdin, stdout, stderr))
-        try:
-            sinks = {reader: sink or output.append, listener: complaint.append}
-            _exchange(ours, sinks, b"" if isinstance(feed, int) else feed, time.monotonic() + timeout)
-        except BaseException:
-            os.kill(pid, _SIGKILL)
-            raise
-        finally:
-            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    finally:
-        for handle in ours:
-            os.close(handle)
+        status = run_program(
+            argv, settings, feed, (sink or output.append, complaint.append), time.monotonic() + timeout
+        )
+    except ChildProcessError as error:
+        raise GitFailed(str(error)) from None
+    if status is None:
+        raise GitFailed(_TOO_SLOW)
     if status:
-        first_line = os.fsdecode(b"".join(complaint)).strip().partition("\n")[0]
+        first_line = b"".join(complaint).decode(errors="replace").strip().partition("\n")[0]
         raise GitFailed(first_line or _SILENT, status)
     return b"".join(output)
-
-
-def _start(args: list[str], env: Mapping[str, str], streams: tuple[int, int, int]) -> int:
-    wiring = [(os.POSIX_SPAWN_DUP2, handle, number) for number, handle in enumerate(streams)]
-    try:
-        return os.posix_spawnp("git", ["git", "-c", "core.fsmonitor=false", *args], env, file_actions=wiring)
-    except (OSError, ValueError) as error:
-        raise GitFailed("git is not on PATH" if isinstance(error, FileNotFoundError) else str(error)) from None
-    finally:
-        for handle in streams:
-            os.close(handle)
-
-
-def _exchange(pipes: list[int], sinks: Mapping[int, Callable[[bytes], object]], feed: bytes, deadline: float) -> None:
-    """Feed and drain git's pipes, closing each and taking it out of `pipes` when it is done."""
-    waiter, unsent = select.poll(), memoryview(feed)
-    for pipe in pipes:
-        waiter.register(pipe, select.POLLIN if pipe in sinks else select.POLLOUT)
-    while pipes:
-        left = deadline - time.monotonic()
-        if left <= 0 or not (ready := waiter.poll(left * 1000)):
-            raise GitFailed(_TOO_SLOW)
-        for pipe, event in ready:
-            if pipe in sinks and (piece := os.read(pipe, _BLOCK)):
-                sinks[pipe](piece)
-            elif pipe not in sinks and unsent and event == select.POLLOUT:
-                unsent = unsent[_send(pipe, unsent) :]
-            else:
-                waiter.unregister(pipe)
-                pipes.remove(pipe)
-                os.close(pipe)
-
-
-def _send(pipe: int, data: memoryview) -> int:
-    try:
-        return os.write(pipe, data[: select.PIPE_BUF])
-    except BrokenPipeError:
-        return len(data)  # git has stopped reading, and its status says why
 
 
 class Answer(Record):
@@ -162,11 +116,11 @@ def folders_of(world: World, root: str) -> tuple[str, str]:
     """A work tree's own git folder, and the one that it shares with its sibling work trees."""
     own = f"{root}/.git"
     if link := world.text(own):
-        own = os.path.join(root, link.removeprefix("gitdir:").strip())
+        own = joined_path(root, link.removeprefix("gitdir:").strip())
     if link or world.kind(own) == "link":
-        own = os.path.realpath(own)
+        own = real_path(own)
     shared = world.text(f"{own}/commondir")
-    return own, os.path.realpath(os.path.join(own, shared.strip())) if shared else own
+    return own, real_path(joined_path(own, shared.strip())) if shared else own
 
 
 def main_tree(world: World, root: str) -> str:

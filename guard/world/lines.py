@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from guard.paths import child, parent
+from guard.paths import below, child, parent
+from guard.system import is_link, read_link
 from guard.world import git
 
 TYPE_CHECKING = False
@@ -63,7 +64,7 @@ def committed(world: World, path: str) -> bytes:
     repo = world.repo_of(parent(path))
     if repo is None:
         return b""
-    name = f"HEAD:{path[len(repo) + 1 :]}"
+    name = f"HEAD:{below(repo, path)}"
     try:
         return world.remember((repo, name), lambda: blobs(world, repo, [name]).get(name, b""))
     except git.GitFailed:
@@ -115,8 +116,8 @@ def _has_change(old: bytes, new: bytes, now: bytes) -> bool:
 
 def on_disk(path: str) -> bytes:
     try:
-        if os.path.islink(path):
-            return os.fsencode(os.readlink(path))
+        if is_link(path):
+            return os.fsencode(read_link(path))
         if not os.path.isfile(path):
             return b""
         with open(path, "rb") as file:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from guard.paths import child, name_of, parent, upwards, within
 from guard.words import MARK, filled
-from guard.world import TEMP_FOLDERS
 from guard.world.secret_names import SOURCE_EXTENSIONS, rule_for_name
 
 TYPE_CHECKING = False
@@ -46,6 +45,7 @@ _PROVEN_BY = {
 _VIRTUAL_ENVIRONMENT = frozenset(
     "pyvenv.cfg bin lib lib64 include share etc man Scripts Lib Include .DS_Store .gitignore .lock CACHEDIR.TAG".split()
 )
+REMOTE_TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm")
 SYSTEM_CACHES = ("/var/lib/apt/lists", "/var/cache/")
 _CACHE_ENDINGS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo")
 _OUTPUT_ENDINGS = (
@@ -171,7 +171,7 @@ def disposable_by_name(path: str) -> bool:
     names = path.split("/")
     if ".." in names or names[-1].startswith(MARK):
         return False
-    in_temp = any(within(path, folder) and filled(path[len(folder) :]).strip("/") for folder in TEMP_FOLDERS)
+    in_temp = any(within(path, folder) and filled(path[len(folder) :]).strip("/") for folder in REMOTE_TEMP_FOLDERS)
     return in_temp or path.startswith(SYSTEM_CACHES) or any(map(is_cache_name, names))
 
 

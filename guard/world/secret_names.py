@@ -28,7 +28,7 @@ _SETTINGS = frozenset(
 )
 _SETTINGS_ENDINGS = (".tfvars", ".tfvars.json", ".tfstate", ".tfstate.backup", ".pkrvars.hcl", ".kubeconfig")
 _STAGES = frozenset(f"env.{stage}" for stage in "local dev development staging stage prod production".split())
-_HISTORIES = (".bash_history", ".zsh_history", ".python_history")
+_HISTORIES = (".bash_history", ".zsh_history", ".python_history", "consolehost_history.txt")
 _TEMPLATE_WORDS = ("example", "sample", "template", "defaults", "dist")
 SOURCE_EXTENSIONS = frozenset(
     "py pyi go rs js jsx ts tsx mjs java kt rb php c h cc cpp cs swift sh md rst html".split()

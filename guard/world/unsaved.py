@@ -6,7 +6,7 @@ import os
 
 from guard.effects import Loss
 from guard.lean.record import Record
-from guard.paths import child, parent, within
+from guard.paths import child, is_root, parent, within
 from guard.words import counted
 from guard.world import git
 from guard.world import status as git_status
@@ -254,7 +254,7 @@ def _by_folder(repo: str, entries: list[str]) -> dict[str, list[str]]:
     index: dict[str, list[str]] = {}
     for entry in entries:
         path = child(repo, entry[2:])
-        while len(path) >= len(repo) and path != "/" and (entry[0] != "H" or path not in index):
+        while len(path) >= len(repo) and not is_root(path) and (entry[0] != "H" or path not in index):
             index.setdefault(path, []).append(entry)
             path = parent(path)
     return index

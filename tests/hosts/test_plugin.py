@@ -40,8 +40,10 @@ def test_the_plugin_keeps_step_with_the_package():
     assert json.loads((ROOT / ".claude-plugin/plugin.json").read_text())["version"] == guard.__version__
     command = 'sh "${CLAUDE_PLUGIN_ROOT}/plugin/guard-hook"'
     expected = {hook.event: [grouped(hook, command)] for hook in SETUP.hooks}
-    expected["PreToolUse"][0]["hooks"][0]["onFailure"] = "block"
-    assert json.loads((ROOT / "plugin/hooks.json").read_text()) == {"hooks": expected, "modules": ["./masking.mjs"]}
+    shipped = json.loads((ROOT / "plugin/hooks.json").read_text())
+    for_powershell = shipped["hooks"]["PreToolUse"][0]["hooks"][0]["command"].removesuffix(command)
+    expected["PreToolUse"][0]["hooks"][0] |= {"onFailure": "block", "command": for_powershell + command}
+    assert shipped == {"hooks": expected, "modules": ["./masking.mjs"]}
 
 
 def test_it_runs_on_a_bare_python_and_skips_one_that_is_too_old(box, tools):
@@ -112,3 +114,9 @@ def test_damaged_bytecode_is_mended_and_a_damaged_plugin_blocks_calls_and_not_pr
     (root / "guard/model.py").unlink()
     for done, status in ((send(box, "ls", root), 2), (submit(box, root), 1)):
         assert done.returncode == status and "claude plugin install" in done.stderr
+
+
+def test_git_bash_is_told_that_windows_is_not_supported(box, tools):
+    box.extra_env["OS"] = "Windows_NT"
+    done = send(box, "git status")
+    assert done.returncode == 2 and "not supported on native Windows" in done.stderr

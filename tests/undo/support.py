@@ -26,7 +26,7 @@ from guard.world import World
 from tests.sandbox import LAUNCH
 
 _CALLS = itertools.count()
-ODD_NAMES = ["with space.txt", "new\nline", os.fsdecode(b"caf\xe9 \xff"), "-rf", "star*", 'quo"te', "back\\slash"]
+ODD_NAMES = ["with space.txt", "new\nline", "caf\udce9 \udcff", "-rf", "star*", 'quo"te', "back\\slash"]
 
 
 def world(box, cwd=None):

@@ -318,7 +318,7 @@ def test_a_log_is_not_touched_under_its_writer(box, monkeypatch, way):
         if way == "lsof":  # as on macOS
             if not shutil.which("lsof"):
                 pytest.skip("needs lsof")
-            monkeypatch.setattr(writers, "_PROCESSES", "/nowhere")
+            monkeypatch.setattr("guard.system.open_files._PROCESSES", "/nowhere")
         paths = [str(box.project / name) for name in ("server.txt", "README.md")]
         assert writers.open_for_writing(paths) == set(paths[:1])
         box.bash("codemod", tool_use_id="call")

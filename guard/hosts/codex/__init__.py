@@ -6,6 +6,7 @@ from guard.hosts import claude_code, patch
 from guard.hosts import payload as read
 from guard.hosts.setup import TYPED_SECONDS, Hook, Setup, Switch
 from guard.model import Notice
+from guard.system import SHELL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ SETUP = Setup(
 )
 
 TOOLS = {
-    "Bash": read.shell("command", cwd=("workdir",)),
+    "Bash": read.shell("command", cwd=("workdir",), dialect=SHELL),
     "apply_patch": patch.tool("command", "patch", "input"),
     "view_image": read.file("read", "path"),
     **dict.fromkeys(("spawn_agent", "send_input", "send_message", "followup_task"), read.prompt("message")),

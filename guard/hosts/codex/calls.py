@@ -11,6 +11,7 @@ from typing import Any
 from guard import hosts
 from guard.hosts import payload
 from guard.model import Request
+from guard.system import SHELL
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _SHELLS = ("shell", "shell_command", "exec_command", "container.exec")
@@ -46,7 +47,7 @@ def _shell(arguments: dict[str, Any], base: Request) -> Request | None:
         command = command[2] if len(command) == 3 and command[1] == "-lc" else shlex.join(command)
     if not isinstance(command, str):
         raise TypeError("the command is not text")
-    return base.replace(command=command)
+    return base.replace(command=command, shell=SHELL)
 
 
 def _patch(text: str, base: Request) -> Request | None:

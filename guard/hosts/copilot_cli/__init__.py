@@ -9,6 +9,7 @@ from guard.hosts import payload as read
 from guard.hosts.setup import TYPED_SECONDS, Hook, Setup, Switch
 from guard.lean import fastjson
 from guard.model import Notice
+from guard.paths import home_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ _CLAUDE_NAMES = {"Bash": "bash", "Read": "view", "Write": "create", "Edit": "edi
 
 
 def decode(payload: dict[str, Any], env: Mapping[str, str]) -> Request | UserCommand | Notice | None:
-    logs = f"{HOSTS['copilot-cli'].user_folder(env.get('HOME', ''), env)}/session-state"
+    logs = f"{HOSTS['copilot-cli'].user_folder(home_of(env), env)}/session-state"
     parent = read.text(payload, "parentAgentId")
     session_id = _session_of(parent, logs) if parent else read.text(payload, "sessionId", "session_id")
     base = read.base_request("copilot-cli", payload).replace(

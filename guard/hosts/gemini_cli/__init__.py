@@ -8,6 +8,8 @@ from guard.hosts import HOSTS
 from guard.hosts import payload as read
 from guard.hosts.setup import TYPED_SECONDS, Hook, Setup, Switch
 from guard.model import FileAccess, Notice
+from guard.paths import with_slashes
+from guard.system import SHELL, is_absolute, locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +61,7 @@ def _read_many(request: Request, arguments: read.Fields) -> Request:
         fixed = item[: min((item.index(c) for c in "*?[{" if c in item), default=len(item))]
         if fixed == item:
             found.append(
-                FileAccess("search" if os.path.isdir(os.path.join(request.cwd, item)) else "read", item, pattern=".")
+                FileAccess("search" if os.path.isdir(locate(item, request.cwd)) else "read", item, pattern=".")
             )
         else:
             found.append(FileAccess("search", os.path.dirname(fixed) or ".", pattern=".", only=os.path.basename(item)))
@@ -67,7 +69,9 @@ def _read_many(request: Request, arguments: read.Fields) -> Request:
 
 
 TOOLS = {
-    "run_shell_command": read.shell("command", cwd=("dir_path", "directory"), background="is_background"),
+    "run_shell_command": read.shell(
+        "command", cwd=("dir_path", "directory"), dialect=SHELL, background="is_background"
+    ),
     "write_file": read.file("write", "file_path"),
     "replace": read.file("edit", "file_path"),
     "read_file": read.file("read", "file_path", "absolute_path"),
@@ -106,13 +110,13 @@ def decode(payload: dict[str, Any], env: Mapping[str, str]) -> Request | UserCom
 
 
 def _corrected(request: Request) -> Request:
-    if all(access.path.startswith("/") for access in request.files):
+    if all(is_absolute(access.path) for access in request.files):
         return request
     from guard.hosts.gemini_cli.corrections import found_nearby, without_mention
 
     files = []
     for access in request.files:
-        path = without_mention(access.path, request.cwd)
+        path = without_mention(with_slashes(access.path), request.cwd)
         paths = found_nearby(path, request.cwd) if access.kind == "edit" else [path]
         files += [access.replace(path=each) for each in paths]
     return request.replace(files=tuple(files))

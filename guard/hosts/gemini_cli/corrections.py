@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 
+from guard.paths import child, joined_path, name_of
+from guard.system import entry_is_link, is_absolute
+
 _MAX_FOLDERS = 500  # the host's own search ends after 50, not counting ignored ones
 
 
@@ -12,13 +15,13 @@ def without_mention(path: str, cwd: str) -> str:
     if not path.startswith("@") or len(path) == 1:
         return path
     first = path.partition("/")[0]
-    is_literal = os.path.exists(os.path.join(cwd, path if first == "@" else first))
+    is_literal = os.path.exists(joined_path(cwd, path if first == "@" else first))
     return path if is_literal else path[1:].lstrip("/") or path
 
 
 def found_nearby(path: str, cwd: str) -> list[str]:
     """The files that an edit of a relative path may land on when nothing has that very name."""
-    if os.path.isabs(path) or os.path.exists(os.path.join(cwd, path)):
+    if is_absolute(path) or os.path.exists(joined_path(cwd, path)):
         return [path]
     folders, found = [cwd], []
     for folder in folders:
@@ -26,7 +29,11 @@ def found_nearby(path: str, cwd: str) -> list[str]:
             entries = [entry for entry in os.scandir(folder) if entry.name not in (".git", "node_modules")]
         except OSError:
             continue
-        found += [entry.path for entry in entries if entry.name == os.path.basename(path) and entry.path.endswith(path)]
-        below = [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
-        folders += below[: _MAX_FOLDERS - len(folders)]
+        found += [
+            each
+            for entry in entries
+            if entry.name == name_of(path) and (each := child(folder, entry.name)).endswith(path)
+        ]
+        inner = [child(folder, entry.name) for entry in entries if entry.is_dir() and not entry_is_link(entry)]
+        folders += inner[: _MAX_FOLDERS - len(folders)]
     return found or [path]

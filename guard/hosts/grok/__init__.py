@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.hosts import HOSTS, claude_code, registers_guard
 from guard.hosts import payload as read
 from guard.hosts.setup import TYPED_SECONDS, Hook, Setup, Switch
 from guard.model import STOPS, Notice, Unjudgeable
 from guard.paths import home_of, open_text
+from guard.system import real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -141,7 +140,7 @@ def is_trusted(project: str, folder: str, env: Mapping[str, str]) -> bool:
         return True
     try:
         with open(f"{folder}/trusted_folders.toml", "rb") as file:
-            return tomllib.load(file)["folders"][os.path.realpath(project)]["trusted"] is True
+            return tomllib.load(file)["folders"][real_path(project)]["trusted"] is True
     except (OSError, ValueError, LookupError, TypeError):
         return False
 

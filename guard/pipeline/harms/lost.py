@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.effects import Loss
 from guard.paths import name_of, parent, within
 from guard.pipeline.harms import Harm
 from guard.pipeline.harms.measuring import measure
 from guard.secrets.catalogue import rule_for_path
+from guard.system import locate, lstat
 from guard.words import filled, hole
 from guard.world import unsaved
 from guard.world.regenerable import SYSTEM_CACHES, is_cache_name, is_database, is_regenerable
@@ -20,7 +19,10 @@ if TYPE_CHECKING:
     from guard.world import World
 
 _HOLDS_CACHES = (".cache", "Library/Caches")  # each folder in these is a cache, but they themselves are more
-_USER_CACHES = (".npm/_cacache", ".npm/_npx", ".gradle/caches", ".cargo/registry")
+_USER_CACHES = (
+    *(".npm/_cacache", ".npm/_npx", ".gradle/caches", ".cargo/registry"),
+    *(f"AppData/Local/{name}" for name in ("npm-cache", "pip/cache", "uv/cache", "Yarn/Cache")),
+)
 
 
 def what_is_lost(effect: Effect, new_text: str, context: Context) -> Harm | None:
@@ -90,7 +92,7 @@ def _is_minor(path: str, effect: Effect, context: Context) -> bool:
 
         return effect.kind == "overwrite" and scratch.is_the_agents(path, context)
     try:  # with no record of who wrote what, the file's age must do
-        return os.lstat(path).st_mtime >= context.session.started
+        return lstat(path).st_mtime >= context.session.started
     except OSError:
         return False
 
@@ -103,7 +105,7 @@ def surely_disposable(world: World, path: str, folder: str) -> bool:
     if is_cache_name(name_of(path)):
         return True
     if path.startswith(hole("TMPDIR") + "/"):  # if that is not set, the rest lies under the root
-        return bool(rest) and world.kind("/" + rest) is None
+        return bool(rest) and world.kind(locate("/" + rest, world.cwd)) is None
     is_temp = world.is_temp(folder) or (bool(rest) and folder in world.temp_roots())
     return bool(folder) and (is_temp or _holds_only_output(world, folder))
 
@@ -122,9 +124,9 @@ def _is_cache(world: World, path: str) -> bool:
         return True
     if any(within(path, f"{world.home}/{folder}") for folder in _USER_CACHES) or path.startswith(SYSTEM_CACHES):
         return True
-    # Under a dot folder of home, node_modules is an installation and not a project's dependencies.
+    # Under AppData or a dot folder of home, node_modules is an installation and not a project's dependencies.
     names = path[len(world.home) :].split("/")
-    return within(path, world.home) and names[1][:1] != "." and any(map(is_cache_name, names))
+    return within(path, world.home) and names[1][:1] != "." and names[1] != "AppData" and any(map(is_cache_name, names))
 
 
 def _is_precious(path: str, context: Context) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from guard import windows_paths
 from guard.effects import DISPLACES, Loss
 from guard.paths import name_of, within
 from guard.pipeline.harms import Harm
@@ -50,9 +51,9 @@ def _catastrophic_verb(effect: Effect, world: World) -> str:
 
 def _vital_place(effect: Effect, world: World) -> HarmKind | None:
     path, git = effect.path, f"{world.project}/.git"
-    if within(world.home, path):
+    if within(world.home, path) or windows_paths.role(path) == "root":
         return "root-or-home"
-    if path in SYSTEM_FOLDERS:
+    if _is_system_folder(path):
         return "system-folder"
     if within(world.project, path) and effect.kind != "move":
         has_git = world.kind(git) is not None
@@ -114,10 +115,15 @@ def _guarded_kind(effect: Effect, world: World) -> HarmKind | None:
 
 def _changes_system(effect: Effect, world: World) -> bool:
     path = effect.path
-    if effect.kind == "modify" and effect.bulk and (within(world.home, path) or path in SYSTEM_FOLDERS):
+    if effect.kind == "modify" and effect.bulk and (within(world.home, path) or _is_system_folder(path)):
         return True
     is_users = within(path, world.home) or world.in_project(path)
-    return not is_users and any(within(path, tree) for tree in _SYSTEM_TREES)
+    is_systems = any(within(path, tree) for tree in _SYSTEM_TREES) or windows_paths.role(path) == "inside"
+    return is_systems and not is_users
+
+
+def _is_system_folder(path: str) -> bool:
+    return path in SYSTEM_FOLDERS or windows_paths.role(path) == "system"
 
 
 def _is_production_config(path: str) -> bool:

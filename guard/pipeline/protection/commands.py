@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.argv.options import read_options
 from guard.model import MODES, mode_named
+from guard.paths import joined_path
 from guard.pipeline import protection
 from guard.session import sessions
 from guard.words import known
@@ -94,7 +93,7 @@ def _narrows_scope(words: list[str], command: Command, context: Context) -> bool
         return not frozen
     try:
         entries = spelling.scope_of(
-            [os.path.join(command.cwd, spelling.expanded(path, context.world)) for path in operands], context.world
+            [joined_path(command.cwd, spelling.expanded(path, context.world)) for path in operands], context.world
         )
     except ValueError:
         return False

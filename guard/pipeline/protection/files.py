@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from guard.effects import DISPLACES, Loss
 from guard.hosts import HOSTS, protected
-from guard.paths import child, name_of, parent, within
+from guard.paths import child, name_of, parent, upwards, within
 from guard.pipeline import protection
 from guard.resources import PACKAGE, resource
+from guard.system import is_absolute, normal_path, real_path
 from guard.words import filled, hole, known
+from guard.world.disk import ignores_case
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,10 +44,21 @@ def written(effect: Effect, context: Context) -> Iterator[Hit]:
     removes = effect.kind in DISPLACES and known(effect.path)
     # Taking a whole project or home is for the catastrophic rules to speak about.
     holding = removes and not within(world.project, path) and not within(world.home, path)
-    if hit := _owner(path, context, holding and world.kind(path) in ("dir", "link")):
+    holds = holding and world.kind(path) in ("dir", "link")
+    if hit := _owner(path, context, holds) or _owner_in_lower_case(path, context):
         yield hit
-    if effect.kind == "move" and (target := _assumed(effect.to, world)) and (hit := _owner(target, context, False)):
+    target = _assumed(effect.to, world) if effect.kind == "move" else None
+    if target and (hit := _owner(target, context, False) or _owner_in_lower_case(target, context)):
         yield hit
+
+
+def _owner_in_lower_case(path: str, context: Context) -> Hit | None:
+    """On a disk that ignores case, a new `.CLAUDE/Settings.json` is the host's settings file."""
+    world = context.world
+    there = next((folder for folder in upwards(path) if world.kind(folder)), path)
+    lowered = there + path[len(there) :].lower()
+    hit = _owner(lowered, context, False) if lowered != path else None
+    return (hit[0], path) if hit and ignores_case(world, there) else None
 
 
 def swept(effect: Effect, context: Context) -> Iterator[Hit]:
@@ -86,7 +98,7 @@ def _assumed(path: str, world: World) -> str | None:
         _, found, rest = path.rpartition(hole(variable))
         if found:
             path = (world.guard_home if variable == "GUARD_HOME" else child(world.home, folder)) + rest
-    return os.path.normpath("/" + filled(path, "…").lstrip("/"))
+    return normal_path(filled(path if is_absolute(path) else f"/{path}", "…"))
 
 
 def _owner(path: str, context: Context, holding: bool) -> Hit | None:
@@ -117,23 +129,25 @@ def _own_places(context: Context) -> Iterator[tuple[str, Breach]]:
                 for path in (folder, *(f"{folder}/{name}" for name in _CONFIGURATION))
                 if world.kind(path) == "link"
             )
-            yield from ((os.path.realpath(link), protection.OWN_FILES) for link in links)
+            yield from ((real_path(link), protection.OWN_FILES) for link in links)
     for place in _installation(world):
         yield place, protection.INSTALLATION
 
 
 def _installation(world: World) -> Iterator[str]:
-    package = os.path.realpath(PACKAGE)
-    yield from (package, resource("rules.json"), sys.executable)
-    prefix = parent(parent(parent(parent(package))))  # PREFIX/lib/python3.x/site-packages/guard
+    package = real_path(PACKAGE)
+    yield from (package, resource("rules.json"), normal_path(sys.executable))
+    # PREFIX/lib/python3.x/site-packages/guard, or on Windows PREFIX/Lib/site-packages/guard
+    libraries = parent(parent(package))
+    prefix = parent(libraries if name_of(libraries) == "Lib" else parent(libraries))
     if name_of(prefix) == "guard-skill":  # pipx and uv give it an environment of its own
         yield prefix
-    for folder in (f"{prefix}/bin", f"{world.home}/.local/bin"):
-        yield from (f"{folder}/guard", f"{folder}/guard-hook")
+    for folder in (f"{prefix}/bin", f"{prefix}/Scripts", f"{world.home}/.local/bin"):
+        yield from (f"{folder}/{name}" for name in ("guard", "guard-hook", "guard.exe", "guard-hook.exe"))
 
 
 def _beside_package(path: str) -> bool:
-    return name_of(path).startswith("guard_skill-") and parent(path) == parent(os.path.realpath(PACKAGE))
+    return name_of(path).startswith("guard_skill-") and parent(path) == parent(real_path(PACKAGE))
 
 
 def _listed(path: str, context: Context, holding: bool) -> Hit | None:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Mapping
 
 from guard.lean.record import Record
+from guard.paths import full_path
 from guard.policy import document
 from guard.policy.custom.sources import is_ref
 from guard.policy.document import ConfigError, Report
@@ -33,7 +34,7 @@ def normal_repository(text: str) -> str:
         raise ConfigError("The URL holds credentials, which rule.json would keep. Use a git credential helper or SSH")
     if text.startswith("-") or not text.isprintable():
         raise ConfigError(f"{text!r} is not a repository. Use OWNER/REPO or a git URL")
-    return text if _SHORTHAND.fullmatch(text) or ":" in text else os.path.abspath(os.path.expanduser(text))
+    return text if _SHORTHAND.fullmatch(text) or ":" in text else full_path(os.path.expanduser(text))
 
 
 def fetch(repository: str, ref: str, env: Mapping[str, str]) -> Fetched:

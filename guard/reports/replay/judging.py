@@ -25,6 +25,7 @@ _worker_context_in: ContextIn
 def decisions(requests: Iterable[PastCall], context_in: ContextIn, jobs: int) -> Iterator[tuple[PastCall, Decision]]:
     """One context serves all of a process's calls in a folder, so disk and git are asked each question once."""
     context_in, rest = lru_cache(_REMEMBERED_FOLDERS)(context_in), iter(requests)
+    jobs = jobs if "fork" in multiprocessing.get_all_start_methods() else 1
     # Workers are forked only now, so that they start with modules loaded and answers remembered.
     for request in islice(rest, BATCH if jobs > 1 else None):
         yield request, _decide(request, context_in)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from guard import globs
-from guard.paths import child
 from guard.shell import limits, patterns
 from guard.shell.expand import QUOTED
 from guard.shell.state import Stream
 from guard.shell.zsh.lexer import modifier_length
 from guard.shell.zsh.modifiers import modified
+from guard.system import is_absolute, locate
 from guard.words import UNKNOWN, known
 from guard.world.disk import Disk
 
@@ -54,14 +54,14 @@ def generated(walk: Walk, state: State, field: Sequence[tuple[str, int]]) -> lis
         limits.not_followed(walk, state, code, "a glob qualifier runs code that is not followed")
         return [UNKNOWN]
     disk = Disk(walk.world, state.changes)
-    can_look = known(written) and not walk.remote and (written.startswith("/") or known(state.cwd))
+    can_look = known(written) and not walk.remote and (is_absolute(written) or known(state.cwd))
     found = _matches(pattern, state, disk, hidden=_turns_on("D", qualifiers)) if can_look else None
     if found is None or not _ONLY_NARROW.issuperset(qualifiers):
         return [UNKNOWN if modifiers else _fixed_folder(pattern) + UNKNOWN]
     walk.spend(len(found) >> 4)
     is_exact = _FOLLOWED.issuperset(qualifiers)
     tests = qualifiers if is_exact else _leading_tests(qualifiers)
-    kept = [word for word in found if _passes(tests, word if word[0] == "/" else child(state.cwd, word), disk)]
+    kept = [word for word in found if _passes(tests, locate(word, state.cwd), disk)]
     words = [modified(word, modifiers, state.cwd, disk) for word in kept]
     takes_all = not modifiers and not qualifiers.strip("ND")
     walk.globbed.update(dict.fromkeys(words, (pattern if takes_all else written).translate(_PLAIN)))

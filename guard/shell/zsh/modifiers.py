@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
-from guard.paths import child, name_of
+from guard.paths import name_of
+from guard.system import is_absolute, locate, normal_path
 from guard.words import UNKNOWN, known
 
 TYPE_CHECKING = False
@@ -36,11 +35,11 @@ def _part(text: str, modifier: str) -> str:
 
 
 def _absolute(text: str, modifier: str, cwd: str, disk: Disk) -> str:
-    path = text if text.startswith("/") else child(cwd, text)
-    if not text or not known(path) or not path.startswith("/"):
+    path = locate(text, cwd)
+    if not text or not known(path) or not is_absolute(path):
         return text and UNKNOWN
     if modifier != "P":
-        path = os.path.normpath(path)
+        path = normal_path(path)
     return path if modifier == "a" else disk.resolve(path)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from guard.argv.options import read_options, without_leading
+from guard.paths import joined_path
 from guard.shell.state import MAX_VALUE, Stream
 from guard.words import UNKNOWN, known
 from guard.world.disk import DiskChange
@@ -65,7 +66,7 @@ def _mktemp(call: Call) -> str | None:
     temp = "/tmp" if call.command.remote else call.world.temp_roots()[0]
     in_temp = not options.operands or options.has("-t --tmpdir")
     folder = options.value("-p --tmpdir") or (temp if in_temp else "")
-    name = os.path.join(folder, f"{template.rstrip('X')}XXXXXX{len(call.walk.calls)}")
+    name = joined_path(folder, f"{template.rstrip('X')}XXXXXX{len(call.walk.calls)}")
     if known(path := call.path(name)):
         if not call.command.remote and not call.world.is_temp(path) and call.kind(os.path.dirname(path)) != "dir":
             return None  # it fails and prints nothing, unless something unseen makes the folder

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.argv.options import read_options, without_leading
 from guard.effects import Effect
-from guard.paths import child
 from guard.shell.expand import Expander
 from guard.shell.state import ALIAS, SET_LETTERS, Stream
+from guard.system import is_absolute, locate, normal_path
 from guard.words import UNKNOWN, hole, known
 
 TYPE_CHECKING = False
@@ -37,7 +35,7 @@ def _cd(call: Call) -> None:
     if call.program == "popd":
         target, stack = stack[-1] if stack else UNKNOWN, stack[:-1]
     else:
-        home = variables.get("HOME", "~" if call.command.remote else call.world.home)
+        home = variables.get("HOME", "~" if call.command.remote else call.world.shell_home)
         target = (options.operands[0] if options.operands else str(home)) or "."
         target = str(variables.get("OLDPWD", UNKNOWN)) if target == "-" else target
         stack = (*stack, before.cwd) if call.program == "pushd" else stack
@@ -51,10 +49,10 @@ def _cd(call: Call) -> None:
 def _arrival(call: Call, target: str, *, physical: bool) -> tuple[str, str]:
     """The real folder and its spelling. `cd link/..` goes back the way it came, unlike any other program."""
     start = str(call.state.variables.get("PWD", call.state.cwd))
-    spelled = target if target.startswith("/") else child(start, target)
-    if physical or call.command.remote or not known(spelled) or not spelled.startswith("/"):
+    spelled = locate(target, start)
+    if physical or call.command.remote or not known(spelled) or not is_absolute(spelled):
         return call.path(target), call.path(target)
-    spelled = os.path.normpath(spelled)
+    spelled = normal_path(spelled)
     return call.path(spelled), spelled
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from guard.paths import joined_path
+from guard.system import is_absolute
 from guard.tools.databases.target import Database, from_address, from_file
 from guard.tools.lookup import option, read
 from guard.words import filled, holes, known
@@ -116,7 +118,7 @@ def generic(call: Call) -> Database:
 def _by_convention(call: Call) -> Database:
     """The tool may resolve a relative file elsewhere, so not finding it proves nothing."""
     database = by_url(call)
-    is_lost = database.file and database.file[0] != "/" and not call.kind(database.file)
+    is_lost = database.file and not is_absolute(database.file) and not call.kind(database.file)
     is_guess = database.file is not None and database.source not in call.command.env
     return Database() if is_lost else database.replace(doubt="the tool's own configuration" if is_guess else "")
 
@@ -130,7 +132,7 @@ def prisma(call: Call) -> Database:
         database = from_address(found[2]).replace(source=schema)
     else:
         database = by_url(call, found[2] if found else "DATABASE_URL", (".env", "prisma/.env"))
-    beside = os.path.join(os.path.dirname(schema), database.file or "")  # where versions before 7 look
+    beside = joined_path(os.path.dirname(schema), database.file or "")  # where versions before 7 look
     return database.replace(file=beside) if database.file and call.kind(beside) else database
 
 
@@ -155,8 +157,8 @@ def rails(call: Call) -> Database:
 
 def django(call: Call) -> Database:
     folder = os.path.dirname(call.command.argv[0]) if call.program == "manage.py" else ""
-    default = re.search(r"""SETTINGS_MODULE["'],\s*["']([\w.]+)""", read(call, os.path.join(folder, "manage.py")))
-    file = os.path.join(folder, (stage(call) or (default[1] if default else "")).replace(".", "/") + ".py")
+    default = re.search(r"""SETTINGS_MODULE["'],\s*["']([\w.]+)""", read(call, joined_path(folder, "manage.py")))
+    file = joined_path(folder, (stage(call) or (default[1] if default else "")).replace(".", "/") + ".py")
     text = read(call, file).partition("DATABASES")[2].partition("\n}")[0]
     if text.count("ENGINE") != 1 or option(call, "--database"):
         return _by_convention(call) if "ENGINE" not in text else Database()
@@ -166,7 +168,7 @@ def django(call: Call) -> Database:
         is_conditional = re.search(r"\bif\b|\*\*|\(", text) or not re.search(r"(?m)^DATABASES\b", code)
         doubt = file if is_overridden or is_conditional else ""
         has_other_settings = any(variable(call, "DJANGO_SETTINGS_MODULE", (".env",))) and not stage(call)
-        return from_file(os.path.join(folder, name[1])).replace(
+        return from_file(joined_path(folder, name[1])).replace(
             source=file, doubt=".env" if has_other_settings else doubt
         )
     literal = dict(re.findall(r"""["'](HOST|NAME)["']:\s*["']([^"']*)""", text))

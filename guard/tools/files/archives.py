@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.argv.options import read_options
+from guard.paths import joined_path
 from guard.shell.state import Stream
 from guard.tools.files.copying import copy, is_answered
 from guard.tools.files.filters import excluding, is_excluded, listed_in
@@ -45,7 +44,7 @@ def _tar(call: Call) -> None:
     options = _tar_options(call.args)
     if options.only_informs:
         return
-    archive, folder = options.value("-f --file") or "-", os.path.join(".", *options.values("-C --directory"))
+    archive, folder = options.value("-f --file") or "-", joined_path(".", *options.values("-C --directory"))
     names = [*options.operands, *listed_in(call, options.values("-T --files-from"))]
     excluded = options.values("--exclude") + listed_in(call, options.values("-X --exclude-from"))
     if options.has("-x --extract --get") and not options.has("-O --to-stdout --to-command"):
@@ -63,7 +62,7 @@ def _tar(call: Call) -> None:
             if maker.program in _TARS and not how.keeps:
                 _copy_through(call, maker, how)
     elif options.has("-c --create"):
-        members = [os.path.join(folder, name) for name in names]
+        members = [joined_path(folder, name) for name in names]
         _pack(call, archive, members, excluded, removes=options.has("--remove-files"))
     elif options.has("-r --append -u --update --delete") and archive != "-":
         call.modify(archive)
@@ -75,7 +74,7 @@ def _copy_through(call: Call, packer: Command, how: Unpacking) -> None:
     excluded = [*options.values("--exclude"), *how.excluded]
     for name in options.operands if options.has("-c --create") else ():
         if landing := how.landing(f"{name}/"):
-            source = os.path.join(packer.cwd, *options.values("-C --directory"), name)
+            source = joined_path(packer.cwd, *options.values("-C --directory"), name)
             copy(call, source, f"{how.folder}/{landing.rstrip('/')}", skip=lambda path: is_excluded(excluded, path))
 
 
@@ -184,7 +183,7 @@ def patched(call: Call, patch: Stream, folder: str, strip: str, named: tuple[str
     depth = int(strip[:3]) if strip.isdecimal() else 1
     names = named or [head.split("/", depth)[-1] for head in heads if head != "/dev/null" and known(head)]
     for name in dict.fromkeys(names):
-        call.modify(name if name.startswith("/") else f"{folder}/{name}")
+        call.modify(joined_path(folder, name))
     if not names:
         call.touches("modify", folder)
 

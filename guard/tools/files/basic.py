@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import sys
-
+from guard import system
 from guard.argv.options import before_dashes, read_options
 from guard.argv.programs import family
 from guard.shell.state import Stream
@@ -26,7 +25,7 @@ def describe(call: Call) -> None:
 
 def _only_informs(call: Call) -> bool:
     """GNU's tools take an option from anywhere. To BSD's, one that follows an operand is a file name."""
-    is_gnu = sys.platform == "linux" and not call.command.remote and call.getenv("POSIXLY_CORRECT") is None
+    is_gnu = system.HAS_GNU_TOOLS and not call.command.remote and call.getenv("POSIXLY_CORRECT") is None
     words = before_dashes(call.args)
     return not {"--help", "--version"}.isdisjoint(words) if is_gnu else read_options(words, in_order=True).only_informs
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import sys
 
+from guard import system
 from guard.argv.options import read_options
 from guard.effects import Effect
 from guard.paths import child, name_of, parent, within
@@ -112,7 +112,7 @@ def _pairs(call: Call, options: Options) -> list[tuple[str, str]]:
         many = len(sources) > 1 and known(target)
         into_folder = into_folder or many or call.kind(target, follow=follows) == "dir"
         into_folder = into_folder or (target.endswith("/") and any(call.kind(word) != "dir" for word in sources))
-    is_bsd_copy = call.program == "cp" and sys.platform != "linux"  # to it, `src/` means what is in the folder
+    is_bsd_copy = call.program == "cp" and not system.HAS_GNU_TOOLS  # to it, `src/` means what is in the folder
     whole = {source for source in sources if into_folder and not (is_bsd_copy and source.endswith("/"))}
     return [(source, f"{target}/{name_of(source)}" if source in whole else target) for source in sources if target]
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import time
 
 from guard.globs import matches
 from guard.lean.record import Record
 from guard.paths import child, name_of
+from guard.system import lstat
 from guard.tools.files.find import RUNNERS, action_end
 from guard.words import known
 from guard.world.disk import Disk
@@ -172,7 +172,7 @@ def _by_metadata(test: str, value: str, entry: FoundFile) -> bool | None:
     if test not in ("-empty", "-mtime", "-mmin", "-size") or entry.disk.trace(entry.path) != entry.path:
         return None
     try:
-        facts = os.lstat(entry.path)
+        facts = lstat(entry.path)
         if test == "-empty":
             return entry.kind == "file" and facts.st_size == 0
         wanted = int(value.lstrip("+-").rstrip("ckMG"))

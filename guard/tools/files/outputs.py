@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.argv.options import read_options
+from guard.paths import joined_path
 from guard.tools.files.readers import read_inputs, transformed
 
 TYPE_CHECKING = False
@@ -27,7 +26,7 @@ def _uv(call: Call) -> None:
     options = read_options(call.args, values)
     verb, folder = (*options.operands, ".venv", ".venv")[:2]
     if verb in ("venv", "virtualenv", "v") and options.has("-c --clear") and not options.has("-h --help"):
-        call.delete([os.path.join(options.value("--directory") or "", folder)], recursive=True)
+        call.delete([joined_path(options.value("--directory") or "", folder)], recursive=True)
 
 
 def _result(call: Call) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
+import posixpath
 
 from guard.argv.options import read_options
 from guard.globs import has_wildcard, matches
 from guard.lean.record import Record
-from guard.paths import name_of
+from guard.paths import joined_path, name_of
 from guard.words import known
 
 TYPE_CHECKING = False
@@ -32,8 +32,8 @@ class Unpacking(Record):
         """Where a member goes, relative to the folder. None if it is not taken."""
         from guard.tools.files.filters import is_excluded
 
-        plain = os.path.normpath(name)
-        wanted = map(os.path.normpath, self.chosen)
+        plain = posixpath.normpath(name)
+        wanted = map(posixpath.normpath, self.chosen)
         if self.chosen and not any(matches(each, plain) or matches(f"{each}/*", plain) for each in wanted):
             return None
         if is_excluded(self.excluded, plain):
@@ -94,7 +94,7 @@ def _exported(call: Call, git: Command) -> Iterable[Member] | None:
     from guard.world.archive import members_of_tree
 
     options = read_options(git.argv[1:], "-C -c -o --output --format --prefix --remote --add-file --mtime")
-    folder = os.path.join(git.cwd, *options.values("-C"))
+    folder = joined_path(git.cwd, *options.values("-C"))
     if len(options.operands) < 2 or options.has("--remote") or not known(folder + "".join(options.operands)):
         return None
     _, tree, *paths = options.operands

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guard.argv.options import before_dashes, read_options
 from guard.lean import load
 from guard.lean.record import Record
-from guard.paths import parent
+from guard.paths import is_root, joined_path, parent
 from guard.shell.state import Stream
 from guard.tools.index import GIT_SUBCOMMANDS
 from guard.words import UNKNOWN, known
@@ -50,13 +50,13 @@ class Git(Record):
             return None
         folder = self.cwd
         while self.call.disk.kind(f"{folder}/.git") is None:
-            if folder == "/":
+            if is_root(folder):
                 return None
             folder = parent(folder)
         return folder
 
     def path(self, word: str) -> str:
-        return self.call.path(word if word.startswith("/") else f"{self.cwd}/{word}", follow=False)
+        return self.call.path(joined_path(self.cwd, word), follow=False)
 
     def is_set(self, key: str, *, default: bool) -> bool:
         """A switch in git's configuration, with `-c` counted."""
@@ -73,12 +73,13 @@ class Git(Record):
     def rewrites(self, paths: tuple[str, ...] = (), loss: Callable[[], Loss] | None = None) -> None:
         """It changes files in the work tree: those under `paths`, or any."""
         from guard.effects import Effect
+        from guard.globs import has_wildcard
 
         self.writes()
         if self.call.command.remote:
             self.call.touches("rewrite", self.cwd)
         else:
-            plain = paths and not any(char in path for path in paths for char in "*?[:")
+            plain = paths and not any(has_wildcard(path) or path[:1] == ":" for path in paths)
             for path in map(self.path, paths) if plain else (self.repo or self.cwd,):
                 self.call.effects.append(Effect("rewrite", path, loss=loss))
 
@@ -93,7 +94,7 @@ def describe(call: Call) -> None:
         return
     cwd = call.state.cwd
     for folder in options.values("-C"):
-        cwd = call.path(folder if folder.startswith(("/", "\0")) else f"{cwd}/{folder}")
+        cwd = call.path(folder if folder.startswith("\0") else joined_path(cwd, folder))
     work_tree = options.value("--work-tree") or call.command.env.get("GIT_WORK_TREE")
     git_dir = options.value("--git-dir") or call.command.env.get("GIT_DIR")
     root = call.path(work_tree) if work_tree else cwd

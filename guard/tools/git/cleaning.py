@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from guard import system
 from guard.argv.options import read_options
 from guard.globs import covers
 from guard.paths import child, parent, within
+from guard.shell.writes import delete_through_links
 from guard.tools.git.losses import discard, note_unknown_options
 from guard.words import known
 from guard.world import earlier_steps, history, unsaved
@@ -30,6 +32,8 @@ def describe(git: Git) -> None:
             git, "git.clean-force", lambda disk, repo: _lost(git, options, disk, repo), confined=not _twice(options)
         )
         git.rewrites(options.operands, loss)
+        if system.DELETES_FOLLOW_LINKS and git.repo:
+            delete_through_links(git.call, _swept(git, options, git.repo))
         for word in (options.operands or (".",)) if options.has("-x -X") else ():
             git.call.act("git.sweeps-output", path=git.path(word))
     note_unknown_options(git)
@@ -40,6 +44,19 @@ def _twice(options: Options) -> bool:
     return len(options.values("-f --force")) > 1
 
 
+def _swept(git: Git, options: Options, repo: str) -> list[str]:
+    """All that may go, caches included."""
+    entries = unsaved.status(
+        git.call.world, repo, list(filter(known, options.operands)) or ["."], cwd=git.cwd, others="normal"
+    )
+    return [path for path, code in (entries or {}).items() if code in _codes(options)]
+
+
+def _codes(options: Options) -> tuple[str, ...]:
+    untracked = () if options.has("-X") else (UNTRACKED,)
+    return (*untracked, IGNORED) if options.has("-x -X") else untracked
+
+
 def _lost(git: Git, options: Options, disk: Disk, repo: str) -> Loss:
     world, paths = disk.world, options.operands if all(map(known, options.operands)) else ()
     into_folders = options.has("-d") or bool(options.operands)
@@ -47,8 +64,7 @@ def _lost(git: Git, options: Options, disk: Disk, repo: str) -> Loss:
     if entries is None:
         return history.unknown(unsaved.NO_ANSWER)
     entries |= {path: UNTRACKED for path, code in entries.items() if _unstaged(disk, path, code)}
-    untracked = () if options.has("-X") else (UNTRACKED,)
-    codes = (*untracked, IGNORED) if options.has("-x -X") else untracked
+    codes = _codes(options)
     spared = [] if options.has("-X") else options.values("-e --exclude")
 
     def goes(path: str) -> bool:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from guard import system
 from guard.argv.options import read_options
 from guard.effects import Commit, Loss
+from guard.shell.writes import delete_through_links
 from guard.tools.git import ignored
 from guard.tools.git.losses import discard, note_unknown_options
 from guard.tools.git.saving import note_message
@@ -132,6 +134,8 @@ def _worktree(git: Git) -> None:
     elif verb == "remove" and words:
         folder = git.path(words[0])
         git.call.touches("rewrite", folder)
+        if system.DELETES_FOLLOW_LINKS and git.repo and known(folder):
+            delete_through_links(git.call, [_worktree_named(git.call.disk, git.repo, folder)])
         if options.has("-f --force"):
             discard(git, "git.worktree-remove-force", lambda disk, repo: _in_worktree(disk, repo, folder))
         else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guard.argv.options import before_dashes, read_options
 from guard.effects import Effect
-from guard.paths import within
+from guard.paths import below, within
 from guard.shell.state import Stream, joined
 from guard.words import known
 
@@ -96,7 +96,7 @@ def _listed(git: Git) -> list[str] | None:
     if set(read_options(git.args).operands) - {"HEAD"}:
         return None
     entries = unsaved.status(world, repo, others="no")
-    return None if entries is None else [path[len(repo) + 1 :] for path in entries]
+    return None if entries is None else [below(repo, path) for path in entries]
 
 
 HANDLERS = {

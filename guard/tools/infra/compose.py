@@ -8,7 +8,7 @@ import yaml
 
 from guard.argv.options import read_options
 from guard.effects import Effect
-from guard.paths import parent
+from guard.paths import joined_path, parent
 from guard.shell.state import Stream, joined
 from guard.tools.files.readers import transformed
 from guard.tools.lookup import read
@@ -43,7 +43,7 @@ def config(call: Call, project: Options, args: Sequence[str]) -> None:
     services = [service for text in texts for service in _services(text, options.operands)]
     dotenvs = project.values("--env-file") or [f"{folder}/.env"]
     files = [] if options.has("--no-env-resolution") else [name for each in services for name in _env_files(each)]
-    files = [name if name.startswith("/") else f"{folder}/{name}" for name in files]
+    files = [joined_path(folder, name) for name in files]
     streams = [call.open(file) for file in (dotenvs if options.has("--environment") else files) if call.kind(file)]
     defined = set(re.findall(r"(?m)^(?:export )?\s*(\w+)\s*=\s*\S", "\n".join(read(call, file) for file in dotenvs)))
     names = sorted({name for each in services for name in _variables(each) if name in defined or call.getenv(name)})

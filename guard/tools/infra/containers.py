@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import os
+import posixpath
 
 from guard.argv.options import read_options, take_options, without_leading
 from guard.effects import Effect
 from guard.paths import name_of, within
 from guard.shell.state import Stream, joined
+from guard.system import is_absolute
 from guard.words import hole, known, shown
 
 TYPE_CHECKING = False
@@ -98,12 +99,19 @@ def _environment(call: Call, options: Options) -> dict[str, str]:
     return {name: value if equals else variable(call, name) or hole(name) for name, equals, value in pairs}
 
 
+def volume_parts(volume: str) -> list[str]:
+    """The source, the folder in the container and the mode. The colon of a drive parts nothing."""
+    drive = volume[:2] if is_absolute(volume) and volume[1:2] == ":" else ""
+    source, *rest = volume.removeprefix(drive).split(":")
+    return [drive + source, *rest, "", ""][:3]
+
+
 def _mounts(options: Options) -> dict[str, str | None]:
     """Each folder in the container with the local path behind it: empty for a volume, None if it is read-only."""
     mounts: dict[str, str | None] = {}
     for volume in options.values("-v --volume"):
-        source, inside, mode = [*volume.split(":"), "", ""][:3]
-        local = source if source.startswith((".", "/")) or not known(source) else ""
+        source, inside, mode = volume_parts(volume)
+        local = source if source.startswith(".") or is_absolute(source) or not known(source) else ""
         if inside:
             mounts[inside.rstrip("/") or "/"] = None if "ro" in mode.split(",") else local
     for mount in options.values("--mount"):
@@ -124,7 +132,7 @@ def _stays_remote(call: Call, effect: Effect, mounts: Mapping[str, str | None], 
         return True
     from guard.tools.globbing import expanded
 
-    path = os.path.normpath(effect.path) if known(effect.path) else effect.path
+    path = posixpath.normpath(effect.path) if known(effect.path) else effect.path
     above = max((inside for inside in mounts if within(path, inside)), key=len, default=None)
     below = [
         inside for inside in mounts if inside != above and within(inside, path.removesuffix("*").rstrip("/") or "/")

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from guard.argv.options import long_options_but, read_options, without_leading
 from guard.effects import Effect
+from guard.paths import is_root
+from guard.system import is_absolute
+from guard.tools.infra.containers import volume_parts
 from guard.tools.lookup import option, sources_of
 from guard.words import known, shown
 
@@ -88,20 +91,20 @@ def _started(call: Call, args: Sequence[str]) -> None:
     if options.value("--pid") == "host":
         call.act("docker.host-access", "the container can see and signal the host's processes")
     for volume in options.values("-v --volume"):
-        source, _, rest = volume.partition(":")
-        if rest:
-            _mounted(call, source, read_only="ro" in rest.partition(":")[2].split(","))
+        source, inside, mode = volume_parts(volume)
+        if inside:
+            _mounted(call, source, read_only="ro" in mode.split(","))
     for mount in options.values("--mount"):
         fields = dict(field.partition("=")[::2] for field in mount.split(","))
         _mounted(call, fields.get("source") or fields.get("src", ""), read_only="readonly" in fields or "ro" in fields)
 
 
 def _mounted(call: Call, source: str, *, read_only: bool) -> None:
-    if source[:1] not in ("/", ".") or not known(source):
+    if not (source.startswith(".") or is_absolute(source)) or not known(source):
         return
     path = call.path(source)
     is_system = source.rstrip("/") in _SYSTEM or path in (*_SYSTEM, call.world.home)
-    if path == "/" or (is_system and not read_only):
+    if is_root(path) or (is_system and not read_only):
         call.act("docker.privileged", f"mounts the host's {shown(call.world.pretty(path))} in the container")
     elif source.endswith(("docker.sock", "podman.sock")):
         call.act("docker.host-access", "the container can control every other container")

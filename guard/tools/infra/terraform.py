@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from guard.argv.forms import has_any
 from guard.argv.options import read_options
+from guard.paths import joined_path
 from guard.tools.infra.tokens import prints_secret
 from guard.tools.lookup import option, read
 
@@ -41,7 +42,7 @@ def _operands(args: Sequence[str]) -> tuple[str, ...]:
 
 def _path(call: Call, word: str) -> str:
     folder = option(call, "-chdir") or "."
-    return call.path(word if word.startswith("/") else f"{folder}/{word}")
+    return call.path(joined_path(folder, word))
 
 
 def _is_destroy_plan(call: Call, path: str) -> bool:

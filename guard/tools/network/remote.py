@@ -6,6 +6,7 @@ from guard.argv.options import read_options, take_options, without_leading
 from guard.paths import child, name_of
 from guard.shell.state import Stream
 from guard.shell.writes import change_remote, change_remote_file
+from guard.system import is_absolute
 from guard.tools.files.copying import copy, is_up_to_date
 from guard.tools.files.filters import DELETING, SENDING, is_filtered, listed_in, rsync_filters
 from guard.tools.files.readers import transformed
@@ -46,7 +47,7 @@ def _ssh(call: Call) -> None:
 
 
 def is_remote(word: str) -> bool:
-    return ":" in word.partition("/")[0]
+    return ":" in word.partition("/")[0] and not is_absolute(word)
 
 
 def download(call: Call, source: str, target: str, *, keeps: bool = False) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guard import globs
 from guard.lean import fastjson
 from guard.lean.record import Record
-from guard.paths import child, parent
+from guard.paths import below, child, parent
 from guard.shell import patterns
 from guard.tools import scripts
 
@@ -72,7 +72,7 @@ def selected(call: Call, folder: str, filters: Sequence[str]) -> list[Package]:
     unwanted = [each[1:] for each in filters if each.startswith("!")]
 
     def fits(package: Package, selectors: Sequence[str]) -> bool:
-        names = (package.name, package.name.rpartition("/")[2], package.folder[len(root) + 1 :])
+        names = (package.name, package.name.rpartition("/")[2], below(root, package.folder))
         cores = (each.removesuffix("...").removeprefix("...").strip("{}^").removeprefix("./") for each in selectors)
         return any(globs.matches(core.rstrip("/"), name) for core in cores for name in names)
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.argv.options import before_dashes, read_options, without_leading
 from guard.lean.record import Record
+from guard.paths import joined_path
+from guard.system import is_absolute
 from guard.words import UNKNOWN, hole, known
 
 TYPE_CHECKING = False
@@ -68,7 +68,7 @@ _PROGRAM_OF = {"awscli": "aws", "dotenv-cli": "dotenv", "aws-cdk": "cdk", "fireb
 
 def program_of(package: str) -> str:
     """`prisma@6`, `@scope/tool@latest` and `ruff==0.6` are run by their bare names."""
-    if package.startswith((".", "/")) or not known(package):
+    if package.startswith(".") or is_absolute(package) or not known(package):
         return package
     if package.startswith("@railway/cli"):
         return "railway"
@@ -174,7 +174,7 @@ def _del(call: Call) -> None:
     options = read_options(call.args, "--cwd")
     if not options.has("-d --dry-run -h --help --version"):
         start = options.value("--cwd") or ""
-        found = {word: expanded(call, os.path.join(start, word.lstrip("!"))) for word in options.operands}
+        found = {word: expanded(call, joined_path(start, word.lstrip("!"))) for word in options.operands}
         spared = {path for word, paths in found.items() if word.startswith("!") for path in paths}
         call.delete([path for paths in found.values() for path in paths if path not in spared], recursive=True)
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from guard.argv.options import read_options
 from guard.effects import READS
+from guard.paths import with_slashes
+from guard.system import is_absolute
 from guard.tools.reads.options import FIND, GIT, GIT_GLOBALS, LISTS_REFS, PROGRAMS, TAKE_ANY_WORDS, WRAPPERS
 from guard.words import known
 
@@ -30,7 +32,7 @@ def is_proven(step: Step) -> bool:
         return False
     if command.file_tool:
         return True
-    is_namesake = bool(command.argv) and command.argv[0].rpartition("/")[0] not in _SYSTEM_FOLDERS
+    is_namesake = bool(command.argv) and with_slashes(command.argv[0]).rpartition("/")[0] not in _SYSTEM_FOLDERS
     if is_namesake or not _HARMLESS_VARIABLES.issuperset(command.env):
         return False
     program, args = command.program, command.argv[1:]
@@ -52,8 +54,8 @@ def is_basic(command: Command, world: World) -> bool:
     """Whether it only lists or prints files, or shows git's status, diff or log."""
     if not command.argv or command.env or command.via:
         return False
-    path, args = command.argv[0], command.argv[1:]
-    if "/" in path and (path[0] != "/" or world.in_project(path)):
+    path, args = with_slashes(command.argv[0]), command.argv[1:]
+    if "/" in path and (not is_absolute(path) or world.in_project(path)):
         return False  # `./ls` is not `ls`
     if command.program != "git":
         return command.program in _BASIC

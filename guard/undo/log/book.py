@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from guard.store.files import blocks_backwards, file_name, sync, write_all
+from guard.store.files import blocks_backwards, file_name, read_at, write_all
+from guard.system import open_file, sync
 from guard.undo.store import formats
 
 TYPE_CHECKING = False
@@ -26,10 +27,10 @@ def append(store: Store, operation: Operation, *, durably: bool = False) -> None
     """The caller has its turn."""
     line = formats.line_for(operation.replace(recorded=operation.recorded or time.time()))
     for project in operation.projects:
-        handle = os.open(path_of(store, project), os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+        handle = open_file(path_of(store, project), os.O_RDWR | os.O_APPEND | os.O_CREAT)
         size = os.fstat(handle).st_size
         try:
-            is_torn = size > 0 and os.pread(handle, 1, size - 1) != b"\n"  # by a power cut
+            is_torn = size > 0 and read_at(handle, size - 1, 1) != b"\n"  # by a power cut
             write_all(handle, b"\n" * is_torn + line)
             if durably:
                 os.fsync(handle)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from guard import system
 from guard.lean.record import Record
 from guard.model import Gap, Receipt
 from guard.store import pending
@@ -193,7 +194,7 @@ class Recorder:
         is_job = operation.starts_job and (operation.ending == "ran" or operation.period != "call")
         if is_job and occasion != "next turn":
             is_turn_over = occasion == "turn over" or operation.period == "after turn"
-            os.replace(marker, stem + pending.RUNNING)
+            system.replace(marker, stem + pending.RUNNING)
             self.go_on(
                 stem + pending.RUNNING, operation.replace(period="after turn" if is_turn_over else "background"), new_id
             )

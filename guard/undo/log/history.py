@@ -11,8 +11,9 @@ from contextlib import suppress
 from functools import cached_property
 
 from guard import policy
-from guard.paths import child, expand_home, name_of, parent, upwards, within
+from guard.paths import child, expand_home, full_path, name_of, parent, upwards, within
 from guard.store.files import paths_in
+from guard.system import real_path
 from guard.undo.log import book, calls
 from guard.undo.log.operation import Operation
 from guard.undo.losses import attribution, diff, renames
@@ -154,8 +155,8 @@ class History:
     def readings(self, name: str, operation: Operation) -> Iterator[str]:
         """A path may be typed from here or, as plans show it, from the project's root or home."""
         for base in (self.world.cwd, operation.project):
-            path = os.path.normpath(os.path.join(base, expand_home(name, self.world.home)))
-            yield from (path, child(os.path.realpath(parent(path)), name_of(path)))
+            path = full_path(expand_home(name, self.world.home), base)
+            yield from (path, child(real_path(parent(path)), name_of(path)))
 
     @cached_property
     def _undone(self) -> tuple[dict[str, dict[str, Operation]], set[str]]:
@@ -181,7 +182,11 @@ class History:
 
     def _own_logs(self) -> list[str]:
         world = self.world
-        logs = [book.path_of(self.store, folder) for folder in upwards(world.project) or ["/"] if self._is_ours(folder)]
+        logs = [
+            book.path_of(self.store, folder)
+            for folder in upwards(world.project) or [world.project]
+            if self._is_ours(folder)
+        ]
         if world.repo_of(world.project) or any(map(os.path.exists, logs)):
             return logs
         latest = ((path, next(book.newest_first(path), None)) for path in paths_in(self.store.logs))

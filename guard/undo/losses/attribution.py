@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import time
 
-from guard.paths import parent, within
+from guard.paths import is_root, parent, within
+from guard.system import changed_ns, is_absolute, lstat
 from guard.undo.log import book
 from guard.undo.losses import costs, diff, renames
 from guard.undo.losses.changes import OWN
@@ -151,16 +151,16 @@ class _Evidence:
             return "other"
         record = next(record for record in changes.repos if record.root == repo)
         shared = (f"{record.shared_folder}/{part}" for part in ("packed-refs", "reftable", parent(name)))
-        is_early = not name.startswith("/") and all(map(self._was_early, (f"{record.git_folder}/HEAD", *shared)))
+        is_early = not is_absolute(name) and all(map(self._was_early, (f"{record.git_folder}/HEAD", *shared)))
         return "other" if is_early else self._own(is_named)
 
     def _was_early(self, path: str) -> bool:
         """For a path that is gone, its folder tells when."""
         while self.ran_from > self._operation.started:
             try:
-                return os.lstat(path).st_ctime < self.ran_from
+                return changed_ns(lstat(path)) < self.ran_from * 1e9
             except OSError:
-                if path.endswith(("/packed-refs", "/reftable")):
+                if path.endswith(("/packed-refs", "/reftable")) or is_root(path):
                     return True
                 path = parent(path)
         return False

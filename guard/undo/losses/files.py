@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from guard.paths import parent
+from guard.paths import below, parent
 from guard.undo.losses.authorship import BYTES_A_LINE, SCRATCH_LINES, Authorship
 from guard.undo.scan import packing
 from guard.undo.store import formats
@@ -115,7 +115,7 @@ class FileCosts:
             commit = repo.checkout.commit if repo else ""
             names = {}
             for file in (file for file in files if self._root(file) == root):
-                name = file.path[len(root) + 1 :]
+                name = below(root, file.path)
                 sides = packing.blobs_in(row for row in repo.index.get(file.path, ()) if row[0] == "M") if repo else ()
                 names[file.path] = [f"{commit or 'HEAD'}:{name}", *(f":{stage}:{name}" for stage in range(4)), *sides]
             try:

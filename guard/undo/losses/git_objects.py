@@ -7,6 +7,7 @@ import time
 
 from guard.paths import child, parent, repo_root
 from guard.store.files import NEVER
+from guard.system import real_path
 from guard.world import git
 from guard.world.status import row_for
 
@@ -37,9 +38,7 @@ class GitObjects:
 
     def __exit__(self, *_: object) -> None:
         if self._scratch:
-            import shutil
-
-            shutil.rmtree(self._scratch, ignore_errors=True)
+            self._folder.cleanup()
 
     def run(self, *args: str, feed: bytes = b"", variables: Mapping[str, str] | None = None) -> bytes:
         root = self._repo.root
@@ -73,7 +72,8 @@ class GitObjects:
             return
         import tempfile
 
-        self._scratch = tempfile.mkdtemp(prefix="guard-undo-")
+        self._folder = tempfile.TemporaryDirectory(prefix="guard-undo-", ignore_cleanup_errors=True)
+        self._scratch = real_path(self._folder.name)
         is_sha256 = len(self._repo.before.commit) == _SHA256_LENGTH
         self._git(self._scratch, "init", "--template=", *(["--object-format=sha256"] if is_sha256 else []))
         for entry in self._saved:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from guard.paths import below
 from guard.undo.losses import authorship
 from guard.undo.store.folder import Store
 from guard.undo.store.objects import digest_of
@@ -69,7 +70,7 @@ def _was_saved(digest: str, path: str, context: Context) -> bool:
 
 def _staged_as_they_are(paths: Iterable[str], loss: Loss, context: Context) -> bool:
     """A staged version that differs from the file may be the user's."""
-    names = {f":0:{path[len(loss.repo) + 1 :]}": path for path in paths}
+    names = {f":0:{below(loss.repo, path)}": path for path in paths}
     try:
         staged = lines.blobs(context.world, loss.repo, list(names))
     except git.GitFailed:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from guard.audit import log
 from guard.model import Request
-from guard.paths import parent, within
+from guard.paths import below, child, parent, within
 from guard.undo.log import book, calls
 from guard.undo.log.history import History
 from guard.undo.log.operation import Operation
@@ -70,7 +70,7 @@ def export(history: History, selection: Selection, folder: str) -> list[str]:
     """Write the old versions under `folder`, replacing nothing. Returns what was written."""
     oldest = {file.path: (file, each.operation.project) for each in selection.excerpts for file in each.changes.files}
     wanted = {
-        f"{folder}/{os.path.relpath(path, project) if within(path, project) else path.lstrip('/')}": file
+        child(folder, below(project, path) if within(path, project) else path.replace(":/", "/").lstrip("/")): file
         for path, (file, project) in oldest.items()
         if file.before.has_content and not file.is_gits_own
     }

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from guard.paths import parent, upwards, within
+from guard.paths import below, parent, split_root, upwards, within
+from guard.system import lstat, read_link, real_path
 from guard.undo.log.history import History
 from guard.undo.losses import tables
 from guard.undo.losses.changes import FileChange, Rename, Repo
@@ -92,12 +93,12 @@ class Contents:
         """
         place = self.locate(path)
         try:
-            facts = os.lstat(place)
-            if os.path.realpath(parent(place)) != parent(place):
+            facts = lstat(place)
+            if real_path(parent(place)) != parent(place):
                 return FileVersion(path, "absent")
             kind, mode = _KINDS.get(stat.S_IFMT(facts.st_mode)), stat.S_IMODE(facts.st_mode)
             if kind == "link":
-                return FileVersion(path, "link", target=os.readlink(place))
+                return FileVersion(path, "link", target=read_link(place))
             if kind != "file":
                 return FileVersion(path, "folder", mode) if kind else None
             found = FileVersion(path, "uncopied", mode, facts.st_mtime_ns, facts.st_size)
@@ -139,7 +140,15 @@ class Contents:
         ours = self.file_of(current) if self.is_sound(current) else self.locate(current.path)
         files = (ours, self.file_of(base), self.file_of(old))
         try:
-            data = git.run("/", "merge-file", "--stdout", "--quiet", *files, env=self.world.env, timeout=git.PATIENT)
+            data = git.run(
+                split_root(self.world.home)[0],
+                "merge-file",
+                "--stdout",
+                "--quiet",
+                *files,
+                env=self.world.env,
+                timeout=git.PATIENT,
+            )
         except git.GitFailed:
             return None
         self._files[digest_of(data)] = self._kept([data])
@@ -183,9 +192,9 @@ class Contents:
         return file.name
 
     def _check_out(self, blobs: list[FileVersion], root: str, source: GitObjects) -> None:
-        folder = os.path.realpath(tempfile.mkdtemp(dir=self._folder.name))
+        folder = real_path(tempfile.mkdtemp(dir=self._folder.name))
         variables = {"GIT_INDEX_FILE": f"{folder}.index"}
-        rows = "".join(f"{entry.mode:o} {entry.target}\t{entry.path[len(root) + 1 :]}\0" for entry in blobs)
+        rows = "".join(f"{entry.mode:o} {entry.target}\t{below(root, entry.path)}\0" for entry in blobs)
         with suppress(git.GitFailed):  # it writes what it has, and the rest stay blobs
             source.run(*_PLAIN_INDEX, "update-index", "-z", "--index-info", feed=os.fsencode(rows), variables=variables)
             source.run(*_PLAIN_INDEX, "checkout-index", "--all", "--force", f"--prefix={folder}/", variables=variables)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from guard.system import relative_path
 from guard.undo.losses.changes import IndexChange, RefChange, Repo
 from guard.undo.restore.plan import UndoError
 from guard.undo.restore.repository import Repository
@@ -50,9 +51,9 @@ def unpack(repo: Repository, record: Repo, needed: Sequence[str], spare_packs: I
 def stage(repo: Repository, changes: Sequence[IndexChange]) -> None:
     """All of one repository's rows go in with one write of its index."""
     nothing = "0" * len(repo.run("hash-object", "--stdin").strip())
-    rows = [(row, os.path.relpath(change.path, repo.root)) for change in changes for row in change.after]
+    rows = [(row, relative_path(change.path, repo.root)) for change in changes for row in change.after]
     # Clearing a path first also drops the stages of a conflict.
-    lines = [f"0 {nothing}\t{os.path.relpath(change.path, repo.root)}" for change in changes]
+    lines = [f"0 {nothing}\t{relative_path(change.path, repo.root)}" for change in changes]
     lines += [f"{row[2:]}\t{name}" for row, name in rows if row[0] != "N"]
     repo.run("update-index", "-z", "--index-info", feed=_listing(lines))
     for tag, options in _MARKS.items():

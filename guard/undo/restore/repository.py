@@ -7,6 +7,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from guard.paths import child, repo_root
+from guard.system import real_path, relative_path
 from guard.undo.scan.repository import read_refs
 from guard.undo.scan.state import SYMBOLIC, Checkout
 from guard.world import World, git
@@ -25,7 +26,7 @@ class Repository:
     @cached_property
     def exists(self) -> bool:
         """If not, git would find another repository here, or none."""
-        is_root = os.path.realpath(self.root) == self.root == repo_root(self.root)
+        is_root = real_path(self.root) == self.root == repo_root(self.root)
         return is_root and os.path.exists(f"{git.folders_of(self.world, self.root)[0]}/HEAD")
 
     @cached_property
@@ -60,7 +61,7 @@ class Repository:
 
     def index_rows(self, paths: Collection[str]) -> dict[str, tuple[str, ...]]:
         """What the index says of each path now."""
-        names = [os.path.relpath(path, self.root) for path in paths] if len(paths) <= _MAX_PATHSPECS else []
+        names = [relative_path(path, self.root) for path in paths] if len(paths) <= _MAX_PATHSPECS else []
         rows: dict[str, tuple[str, ...]] = dict.fromkeys(paths, ())
         listing = self.run("--literal-pathspecs", "ls-files", "-vsz", "--", *names) if paths and self.exists else ""
         for row, _, name in (line.partition("\t") for line in listing.split("\0")[:-1]):

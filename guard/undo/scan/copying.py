@@ -7,10 +7,12 @@ import stat
 import time
 
 from guard.model import Gap
-from guard.paths import name_of, parent
+from guard.paths import is_root, name_of, parent
+from guard.store.files import read_at
+from guard.system import is_evicted, is_link, lstat, open_plain, read_link
 from guard.undo.scan.limits import FAILURES, NotSaved, gap_for
 from guard.undo.scan.state import RESTLESS, FileVersion, stamp_of, stamp_of_all
-from guard.undo.store.objects import in_threads, open_plain
+from guard.undo.store.objects import in_threads
 from guard.world.disk import covered
 from guard.world.regenerable import is_database
 from guard.world.secret_names import SOURCE_EXTENSIONS
@@ -31,7 +33,6 @@ _DOCUMENTS = SOURCE_EXTENSIONS | frozenset(
 )
 _LATELY_NS = 86_400 * 10**9
 _SMALL = 1 << 16
-_DATALESS = 0x40000000  # SF_DATALESS on macOS
 _WORTH_A_THREAD = 16 << 20
 _PATIENCE, _PROMISE_PATIENCE = 0.1, 1.0  # seconds to wait for a busy database to pause
 _DATABASE_PIECE = 1 << 16  # a commit touches a few pages, far apart
@@ -53,7 +54,7 @@ class Copier:
         self.world, self.objects, self.limits = world, objects, limits
         self.is_for_promise = False
         self.churn = 0  # bytes stored for databases, whose earlier copies are mostly of no further use
-        self._real_folders = {"/": True}
+        self._real_folders: dict[str, bool] = {}
 
     def copy(
         self, paths: Iterable[str], earlier: Mapping[str, FileVersion], ignored: frozenset[str] = frozenset()
@@ -88,7 +89,7 @@ class Copier:
             if path in found or ("/.jj" in path and not self.is_for_promise and _is_in_live_jj_store(path)):
                 continue
             try:
-                facts = os.lstat(path) if self._is_real_folder(parent(path)) else None
+                facts = lstat(path) if self._is_real_folder(parent(path)) else None
             except (FileNotFoundError, NotADirectoryError):
                 facts = None
             except OSError as error:
@@ -103,7 +104,9 @@ class Copier:
     def _is_real_folder(self, folder: str) -> bool:
         """What lies behind a link that has taken a folder's place is not that folder's content."""
         if folder not in self._real_folders:
-            self._real_folders[folder] = self._is_real_folder(parent(folder)) and not os.path.islink(folder)
+            self._real_folders[folder] = is_root(folder) or (
+                self._is_real_folder(parent(folder)) and not is_link(folder)
+            )
         return self._real_folders[folder]
 
     def _without_reading(self, path: str, facts: os.stat_result | None, old: FileVersion | None) -> FileVersion | None:
@@ -123,8 +126,8 @@ class Copier:
         uncopied = FileVersion(path, "uncopied", mode, facts.st_mtime_ns, size, inode=facts.st_ino)
         try:
             if stat.S_ISLNK(facts.st_mode):
-                return FileVersion(path, "link", target=os.readlink(path), stamp=stamp_of(facts))
-            if getattr(facts, "st_flags", 0) & _DATALESS:
+                return FileVersion(path, "link", target=read_link(path), stamp=stamp_of(facts))
+            if is_evicted(facts):
                 raise NotSaved("evicted")  # to open it would download it
             if is_bulk and size > self.limits.bulk:
                 raise NotSaved("store-full")
@@ -144,7 +147,7 @@ class Copier:
         """The stamp is from before the copy, so that a change during the copy shows in the next scan."""
         handle, deadline = open_plain(version.path), self.limits.deadline
         try:
-            if os.pread(handle, len(SQLITE_MAGIC), 0) == SQLITE_MAGIC:
+            if read_at(handle, 0, len(SQLITE_MAGIC)) == SQLITE_MAGIC:
                 from guard.undo.scan import database
 
                 whole_stamp = _database_stamp(version.path)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from guard.effects import WRITES
 from guard.lean.record import Record
-from guard.paths import child, name_of, parent, within
+from guard.paths import child, is_root, name_of, parent, within
+from guard.system import is_absolute, locate, real_path
 from guard.words import known
 
 TYPE_CHECKING = False
@@ -42,8 +41,8 @@ class Footprint(Record):
 
 
 def is_too_wide(world: World, folder: str) -> bool:
-    """Home, the folders above it and the temp folders hold everything, and are never scanned."""
-    return within(world.home, folder) or folder in world.temp_roots()
+    """Home, the folders above it, a whole drive and the temp folders hold everything, and are never scanned."""
+    return within(world.home, folder) or is_root(folder) or folder in world.temp_roots()
 
 
 def project_root(world: World) -> str | None:
@@ -93,13 +92,13 @@ def with_risks(footprint: Footprint, losses: Iterable[Loss], world: World) -> Fo
 def _resolved(path: str, world: World) -> str:
     """The name that reaches the path through no link."""
     folder = parent(path)
-    return child(world.remember(("real", folder), lambda: os.path.realpath(folder)), name_of(path))
+    return child(world.remember(("real", folder), lambda: real_path(folder)), name_of(path))
 
 
 def _is_worth_saving(effect: Effect, world: World) -> bool:
     """What is moved out of a temp folder is saved, or an undo would remove its only copy."""
     path = effect.path
-    if not path.startswith("/") or not known(path):
+    if not is_absolute(path) or not known(path):
         return False
     is_disposable = world.is_temp(path) and not (effect.kind == "move" and effect.to and not world.is_temp(effect.to))
     return not is_disposable and not any(within(path, folder) for folder in (*_NO_FILES, world.guard_home))
@@ -119,10 +118,10 @@ def _places(step: Step, world: World) -> Iterator[str]:
         return
     yield command.cwd
     for effect in step.effects:
-        if (effect.kind in WRITES or effect.is_git) and effect.path[:1] == "/" and known(effect.path):
+        if (effect.kind in WRITES or effect.is_git) and is_absolute(effect.path) and known(effect.path):
             yield effect.path
     explained = {effect.path for effect in step.effects}
     for word in (word.rpartition("=")[2] for word in command.argv[1:_MAX_WORDS]):
-        path = os.path.join(command.cwd, word)
-        if known(word) and len(word) < 1024 and world.kind(path) and (real := os.path.realpath(path)) not in explained:
+        path = locate(word, command.cwd)
+        if known(path) and len(word) < 1024 and world.kind(path) and (real := real_path(path)) not in explained:
             yield real  # a program may do anything to what it is given

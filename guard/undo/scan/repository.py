@@ -6,7 +6,7 @@ import os
 import time
 
 from guard.lean.record import Record
-from guard.paths import child, parent
+from guard.paths import child, joined_path, parent
 from guard.store.files import file_name
 from guard.undo.scan import untracked
 from guard.undo.scan.footprint import is_too_wide
@@ -134,7 +134,7 @@ class GitScan:
             default = f"{world.env.get('XDG_CONFIG_HOME') or f'{world.home}/.config'}/git/ignore"
             chosen = self._git("config", "--path", "--default", default, "core.excludesFile").rstrip("\n")
             ignored = (path for path, code in found.others.items() if code == status.IGNORED)
-            files = (os.path.join(root, chosen), f"{repo.shared_folder}/info/exclude")
+            files = (joined_path(root, chosen), f"{repo.shared_folder}/info/exclude")
             cache.keep(repo.index_stamp, found.others, ignored=ignored, files=files, since=began)
         return found
 

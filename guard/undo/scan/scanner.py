@@ -6,8 +6,9 @@ import os
 import time
 
 from guard.model import Gap
-from guard.paths import child, parent, within
+from guard.paths import child, is_root, parent, within
 from guard.store.files import NEVER
+from guard.system import lstat, real_path
 from guard.undo.scan import packing, repository
 from guard.undo.scan.copying import SQLITE_SIDECARS
 from guard.undo.scan.footprint import is_too_wide
@@ -32,6 +33,7 @@ MAX_REPOSITORIES = 40
 _MAX_MENTIONED = 2_000  # names in a folder that a call merely enters, is given or could reach through a link
 _MAX_NAMED_FILES = 200  # more than these are left to git where it holds them
 _MAX_OUTPUT_FILES, _MAX_OUTPUT_BYTES = 500, 8 << 20
+_HIDDEN = ("/.", "/AppData")
 _ROUTINE_SECONDS, _OUTPUT_SECONDS = 3.0, 1.0
 _WORTH_REMEMBERING = 8 << 20  # a smaller file that is at risk is read again, which also mends a damaged copy
 
@@ -67,7 +69,7 @@ class RootScanner:
         self._waiting += (path for path in files[_MAX_NAMED_FILES:] if not self._state().covers(path))
         self._walk(self._top_missing(p) for p in folders if not any(within(p, root) for root in footprint.roots))
         self._walk(path for path in folders if "/.git/" in f"{path}/")
-        self._reach((*footprint.mentioned, *(os.path.realpath(p) for p in self._waiting if world.kind(p) == "link")))
+        self._reach((*footprint.mentioned, *(real_path(p) for p in self._waiting if world.kind(p) == "link")))
         gaps = self._copy_work()
 
         # Large output is saved when a call is seen to delete it, as far as that is quick, and without a word.
@@ -169,7 +171,7 @@ class RootScanner:
         world = self._world
         for path in dict.fromkeys(paths):
             is_users = within(path, world.home) and not is_too_wide(world, path) and not rule_for_name(path)
-            is_hidden_folder = world.kind(path) == "dir" and "/." in path[len(world.home) :]
+            is_hidden_folder = world.kind(path) == "dir" and any(mark in path[len(world.home) :] for mark in _HIDDEN)
             is_elsewhere = not any(within(path, top) for top in (*self.roots, *self._walked, world.guard_home))
             if is_users and is_elsewhere and world.kind(path) and not is_hidden_folder and not self._in_cache(path):
                 self._walk([path], _MAX_MENTIONED)
@@ -234,13 +236,13 @@ class RootScanner:
 
     def _top_missing(self, path: str) -> str:
         """A call that creates a path may create the folders above it too."""
-        while self._world.kind(path) is None and self._world.kind(parent(path)) is None:
+        while self._world.kind(path) is None and self._world.kind(parent(path)) is None and not is_root(path):
             path = parent(path)
         return path
 
 
 def _size_of(path: str) -> int:
     try:
-        return os.lstat(path).st_size
+        return lstat(path).st_size
     except OSError:
         return 0

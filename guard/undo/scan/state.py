@@ -6,7 +6,8 @@ import os
 import time
 
 from guard.lean.record import Record
-from guard.paths import parent
+from guard.paths import is_root, parent
+from guard.system import changed_ns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ class FolderState(Record):
     def covers(self, path: str) -> bool:
         """Whether a path that is neither listed nor tracked was not there."""
         while path not in self.places:
-            if path == "/":
+            if is_root(path):
                 return False
             path = parent(path)
         return self.places[path]
@@ -125,9 +126,10 @@ def clock_tick(time_ns: int) -> int:
 
 def stamp_of(facts: os.stat_result) -> str:
     """Changes whenever the file does. Empty if it changed so recently that another change could pass unseen."""
-    if abs(time.time_ns() - facts.st_ctime_ns) < clock_tick(facts.st_ctime_ns):
+    changed = changed_ns(facts)
+    if abs(time.time_ns() - changed) < clock_tick(changed):
         return ""
-    return f"{facts.st_ino}:{facts.st_size}:{facts.st_mtime_ns}:{facts.st_ctime_ns}"
+    return f"{facts.st_ino}:{facts.st_size}:{facts.st_mtime_ns}:{changed}"
 
 
 def stamp_of_all(paths: Iterable[str]) -> str:

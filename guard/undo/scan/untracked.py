@@ -8,7 +8,9 @@ from __future__ import annotations
 import marshal
 import os
 
+from guard.paths import child
 from guard.store.files import write_atomically
+from guard.system import changed_ns, entry_is_link
 from guard.undo.scan.state import clock_tick
 
 TYPE_CHECKING = False
@@ -61,16 +63,16 @@ class UntrackedCache:
     def _list(self, path: str) -> list[str]:
         try:
             entries = [
-                e for e in os.scandir(path) if e.name in (".git", ".gitignore") or e.is_dir(follow_symlinks=False)
+                e for e in os.scandir(path) if e.name in (".git", ".gitignore") or (e.is_dir() and not entry_is_link(e))
             ]
         except OSError:
             return []
         is_other_repository = path != self._root and any(entry.name == ".git" for entry in entries)
-        return [] if is_other_repository else [entry.path for entry in entries if entry.name != ".git"]
+        return [] if is_other_repository else [child(path, entry.name) for entry in entries if entry.name != ".git"]
 
 
 def _stamp(path: str) -> int:
     try:
-        return os.stat(path).st_ctime_ns
+        return changed_ns(os.stat(path))
     except OSError:
         return _MISSING

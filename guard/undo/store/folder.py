@@ -8,6 +8,7 @@ import time
 from guard.lean import fastjson
 from guard.lean.record import Record
 from guard.store.files import NEVER, Lock, file_name, make_private_folder, write_all
+from guard.system import disk_space, lstat, open_file
 from guard.undo.scan.limits import MEGABYTE, ScanLimits
 from guard.undo.scan.state import FolderState
 from guard.undo.store import formats
@@ -67,12 +68,12 @@ class Store:
 
     def limits(self, policy: Policy, deadline: float = NEVER) -> ScanLimits:
         """The disk keeps a twentieth of itself free, or 1 GiB if that is less. Small work always finds room."""
-        disk = os.statvfs(self.folder)
-        reserve = min(_MAX_DISK_RESERVE, disk.f_blocks * disk.f_frsize // 20)
+        size, free = disk_space(self.folder)
+        reserve = min(_MAX_DISK_RESERVE, size // 20)
         total = policy.backup_max_total_mb * MEGABYTE
         in_store = max(total - self.totals().pinned, total // 100)
         cap = min(policy.backup_max_snapshot_mb, policy.backup_max_total_mb)
-        return ScanLimits(cap, deadline, disk=disk.f_bavail * disk.f_frsize - reserve, store=in_store)
+        return ScanLimits(cap, deadline, disk=free - reserve, store=in_store)
 
     def put(self, layout: Layout, record: Record) -> str:
         digest = self.objects.put_bytes(layout.encode(record))
@@ -133,7 +134,7 @@ class Store:
             return FolderState()
 
     def size(self) -> int:
-        return sum(os.lstat(f"{top}/{name}").st_size for top, _, names in os.walk(self.folder) for name in names)
+        return sum(lstat(f"{top}/{name}").st_size for top, _, names in os.walk(self.folder) for name in names)
 
     def totals(self) -> Totals:
         """With none that can be read, pruning is due, and it counts afresh."""
@@ -168,7 +169,7 @@ class Store:
 
 def _overwrite(path: str, data: bytes) -> None:
     """For a hint of fixed length. A rename would make some file systems wait for the disk, and fail on a full one."""
-    handle = os.open(path, os.O_WRONLY | os.O_CREAT, 0o600)
+    handle = open_file(path, os.O_WRONLY | os.O_CREAT)
     try:
         write_all(handle, data)
     finally:

@@ -18,7 +18,8 @@ from typing import Any
 from guard.model import Gap, Request
 from guard.paths import parent, repo_root
 from guard.store import pending
-from guard.store.files import NEVER, Lock, check_time, paths_in, sync, write_atomically
+from guard.store.files import NEVER, Lock, check_time, paths_in, write_atomically
+from guard.system import sync
 from guard.undo.log import book, calls
 from guard.undo.log.operation import Operation
 from guard.undo.losses.changes import Changes, FileChange, IndexChange, RefChange, Repo

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from guard.lean.native import sha1, sha256
-from guard.store.files import NEVER, PartialFile, check_time, sync, write_all
+from guard.store.files import NEVER, PartialFile, check_time, read_at, write_all
+from guard.system import open_file, open_plain, sync
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def git_name_of(data: bytes, *, like: str) -> str:
 def chunks(handle: int, deadline: float = NEVER, step: int = CHUNK) -> Iterator[bytes]:
     """An open file up to its present size, so that one that keeps growing still ends."""
     start, end = 0, os.fstat(handle).st_size
-    while start < end and (chunk := os.pread(handle, min(step, end - start), start)):
+    while start < end and (chunk := read_at(handle, start, min(step, end - start))):
         check_time(deadline)
         start += len(chunk)
         yield chunk
@@ -46,11 +47,6 @@ def pour(source: Iterable[bytes], size: int, sink: Callable[[bytes], object] | N
         if sink:
             sink(chunk)
     return hasher.hexdigest()
-
-
-def open_plain(path: str) -> int:
-    """Open for reading without following a link or waiting on a pipe that has taken the file's place."""
-    return os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
 
 
 def file_chunks(path: str, deadline: float = NEVER) -> Iterator[bytes]:
@@ -168,7 +164,7 @@ class Objects:
     def _keep(self, name: str, data: bytes) -> int:
         """Gives the bytes added. A new object is written in place: nothing refers to it until it is whole."""
         try:
-            handle = os.open(self.path(name), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            handle = open_file(self.path(name), os.O_WRONLY | os.O_CREAT | os.O_EXCL)
         except FileExistsError:
             if self._file(name) != data:  # it is damaged, or its writer was killed
                 with self.draft() as draft:

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+import subprocess
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from guard.policy.model import Policy
 from guard.store import pending
 from guard.store.files import NEVER, OutOfTime, check_time, paths_in, remove, write_atomically
+from guard.system import NO_WINDOW
 from guard.undo.log import book, calls
 from guard.undo.log.operation import Operation
 from guard.undo.scan import untracked
@@ -216,18 +220,17 @@ def _rewrite(path: str, operations: Sequence[Operation], damaged: Iterable[bytes
 
 def _prune_detached(guard_home: str, policy: Policy) -> None:
     """Finish in a process that holds none of the hook's streams, so that the host does not wait for it."""
-    try:
-        if os.fork():
-            return
-    except OSError:
-        return
-    try:
-        os.setsid()
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for stream in range(3):
-            os.dup2(nowhere, stream)
-        os.closerange(3, 256)
-        with Store(guard_home, deadline=0).turn("prune"):
-            prune(Store(guard_home), policy)
-    finally:
-        os._exit(0)
+    limits = {
+        name: getattr(policy, name) for name in ("backup_max_total_mb", "backup_max_age_days", "backup_max_count")
+    }
+    code = f"import sys; sys.path = {sys.path!a}; import {__name__} as it; it.prune_alone({guard_home!a}, {limits!a})"
+    streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    with suppress(OSError):
+        argv = [sys.executable, "-I", "-S", "-c", code]
+        subprocess.Popen(argv, cwd=guard_home, start_new_session=True, creationflags=NO_WINDOW, **streams)
+
+
+def prune_alone(guard_home: str, limits: Mapping[str, Any]) -> None:
+    """Raises `OutOfTime` if another process is at it."""
+    with Store(guard_home, deadline=0).turn("prune"):
+        prune(Store(guard_home), Policy(**limits))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from guard.paths import name_of
+from guard.paths import joined_path, name_of
+from guard.system import normal_path
 from guard.tools.code.inline.values import Handle, Listing, Name, flattened, text_of, truth
 from guard.tools.globbing import expanded
 from guard.words import MARK, UNKNOWN, known
@@ -149,7 +150,7 @@ def read_settings(program: Program, args: Args, named: Named) -> object:
 
 def join(program: Program, args: Args, named: Named) -> object:
     """As Python and `path.resolve` do it: an absolute part starts afresh."""
-    return os.path.join(*_targets(args) or ["."])
+    return joined_path(*_targets(args) or ["."])
 
 
 def join_plainly(program: Program, args: Args, named: Named) -> object:
@@ -158,8 +159,8 @@ def join_plainly(program: Program, args: Args, named: Named) -> object:
 
 def absolute(program: Program, args: Args, named: Named) -> object:
     path = program.home(word(args))
-    path = path if path.startswith(MARK) else os.path.join(word(args, 1, program.call.state.cwd), path)
-    return os.path.normpath(path) if known(path) else path
+    path = path if path.startswith(MARK) else joined_path(word(args, 1, program.call.state.cwd), path)
+    return normal_path(path) if known(path) else path
 
 
 def folder_of(program: Program, args: Args, named: Named) -> object:

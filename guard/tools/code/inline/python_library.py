@@ -6,6 +6,7 @@ import os
 
 from guard.globs import matches
 from guard.lean.record import Record
+from guard.paths import joined_path
 from guard.shell.patterns import MAX_FOLDERS
 from guard.tools.code.inline import operations as op
 from guard.tools.code.inline import services
@@ -33,17 +34,17 @@ class Tree(Record):
         call, pending = self.program.call, [self.top]
         if self.program.kind(self.top) is None or not op.may_mutate(self.program):
             pending = []
-            yield [os.path.join(self.top, UNKNOWN), UNKNOWN, UNKNOWN]
+            yield [joined_path(self.top, UNKNOWN), UNKNOWN, UNKNOWN]
         for number, folder in enumerate(pending):
             if number == MAX_FOLDERS:
-                yield [os.path.join(self.top, UNKNOWN), UNKNOWN, UNKNOWN]
+                yield [joined_path(self.top, UNKNOWN), UNKNOWN, UNKNOWN]
                 return
             if call.kind(folder) != "dir":
                 continue
             entries = sorted(call.disk.entries(call.path(folder)).items())
             folders = Listing(name for name, kind in entries if kind == "dir")
             yield [folder, folders, Listing(name for name, kind in entries if kind != "dir")]
-            pending += (os.path.join(folder, name) for name in folders if isinstance(name, str))
+            pending += (joined_path(folder, name) for name in folders if isinstance(name, str))
 
 
 def knows(name: str) -> bool:
@@ -136,7 +137,7 @@ def _glob(program: Program, args: Args, named: Named) -> object:
 def entries(program: Program, args: Args, named: Named) -> object:
     names = op.list_folder(program, args, named)
     folder = op.word(args, 0, ".")
-    return Listing(Location(os.path.join(folder, name)) for name in op.words(names))
+    return Listing(Location(joined_path(folder, name)) for name in op.words(names))
 
 
 def _edit_in_place(program: Program, args: Args, named: Named) -> object:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from guard.paths import joined_path
 from guard.tools.code.inline import operations as op
 from guard.tools.code.inline import python_library, services
 from guard.tools.code.inline.program import MAX_TEXT
@@ -27,7 +28,7 @@ _REVEALING = ("replace", "get", "items", "values", "lower", "upper", "format", "
 
 
 def joined(folder: str, name: str) -> Location:
-    path = os.path.join(folder, name)
+    path = joined_path(folder, name)
     return Location(path if len(path) <= MAX_TEXT else UNKNOWN)
 
 
@@ -139,7 +140,7 @@ def _of_text(program: Program, text: str, method: str, args: Args, named: Named)
 
 def _glob(prefix: str) -> op.Operation:
     def found(program: Program, args: Args, named: Named) -> object:
-        pattern = os.path.join(op.word(args), prefix + op.word(args, 1)).removeprefix("./")
+        pattern = joined_path(op.word(args), prefix + op.word(args, 1)).removeprefix("./")
         if "**" in pattern and not op.may_mutate(program):
             return Listing([joined(op.word(args), UNKNOWN)])
         paths = expanded(program.call, pattern, hidden=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard.argv.options import read_options
-from guard.paths import child, parent
+from guard.paths import joined_path, parent
 from guard.tools import scripts
 from guard.tools.projects.just.expressions import JustScope, tokens
 from guard.tools.projects.just.reader import Justfile
@@ -99,7 +99,7 @@ class Run:
         folder = call.state.cwd if "no-cd" in recipe.attributes else self.folder
         if moved := recipe.attributes.get("working-directory") or settings.get("working-directory"):
             place = scope.evaluate(moved)
-            folder = place if place.startswith("/") else child(folder, place)
+            folder = joined_path(folder, place)
         args = args if "positional-arguments" in (*settings, *recipe.attributes) else ()
         lines = [(number, _interpolated(text, scope)) for number, text in recipe.body]
         program = self._program(recipe, lines[0][1] if lines else "")

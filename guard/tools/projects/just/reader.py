@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
+from guard import system
 from guard.lean.record import Record
+from guard.paths import joined_path
 from guard.tools import scripts
 from guard.tools.projects.just.expressions import is_open, term_end, tokens
 
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from guard.shell.call import Call
 
 MAX_FILES = 32
-_OTHER_SYSTEMS = ("windows", "openbsd", "linux" if os.uname().sysname == "Darwin" else "macos")
+_THIS_SYSTEM = (system.NAME, "unix" if system.NAME != "windows" else "")
 _SYSTEMS = ("windows", "openbsd", "linux", "macos", "unix")
 
 
@@ -62,10 +64,10 @@ class Justfile:
             if ":=" in words[:3] or (words[0] == "set" and ":" not in words):
                 self._define(number, words)
             elif words[0] == "import" and ":" not in words:
-                self.read(os.path.join(os.path.dirname(path), words[-1][1:-1]))
+                self.read(joined_path(os.path.dirname(path), words[-1][1:-1]))
             elif ":" in words:
                 systems = [name for name in attributes if name in _SYSTEMS]
-                if not systems or any(name not in _OTHER_SYSTEMS for name in systems):
+                if not systems or any(name in _THIS_SYSTEM for name in systems):
                     self._add(_recipe(path, words[words[0] == "@" :], attributes, body))
             attributes = {}
 

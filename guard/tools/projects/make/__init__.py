@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from guard.argv.options import read_options
-from guard.paths import child, within
+from guard.paths import below, child, joined_path, within
 from guard.tools import scripts
 from guard.tools.projects.make.reader import Makefile, MakeRule
 from guard.tools.projects.make.variables import Variables, stem_of
@@ -29,8 +29,8 @@ def describe(call: Call) -> None:
     options = read_options(call.args, _VALUES, attached="-j -l -O")
     if options.has(_RUNS_NOTHING) or call.command.remote:
         return
-    folder = call.path(os.path.join(".", *options.values("-C --directory")))
-    named = [os.path.join(folder, name) for name in options.values("-f --file --makefile")]
+    folder = call.path(joined_path(".", *options.values("-C --directory")))
+    named = [joined_path(folder, name) for name in options.values("-f --file --makefile")]
     found = [path for name in _NAMES if call.kind(path := child(folder, name)) == "file"]
     if paths := named or found[:1]:
         first = len(call.walk.calls)
@@ -94,7 +94,7 @@ class Build:
         return own, ""
 
     def _modified(self, name: str) -> float | None:
-        path = os.path.join(self.folder, name)
+        path = joined_path(self.folder, name)
         if not known(path) or (self.call.state.changes and self.call.kind(path) is None):
             return None
         try:
@@ -127,7 +127,7 @@ class Build:
         from guard.secrets.catalogue import rule_for_path
         from guard.world.regenerable import is_database
 
-        world, name = self.call.world, path[len(self.folder) + 1 :]
+        world, name = self.call.world, below(self.folder, path)
         if not within(path, self.folder) or world.kind(path) != "file" or name in self.makefile.phony:
             return False
         rule, stem = self._rule_for(name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from guard.lean.record import Record
+from guard.paths import joined_path
 from guard.tools import scripts
 from guard.tools.globbing import expanded
 from guard.tools.projects.make.variables import split_outside, stem_of
@@ -90,7 +91,7 @@ class Makefile:
             self.variables.exported.update(self.variables.expand(line).split() or ["*"])
         elif word in ("include", "-include", "sinclude"):
             for name in self.variables.expand(rest).split():
-                for path in expanded(self.variables.call, os.path.join(self.variables.folder, name)):
+                for path in expanded(self.variables.call, joined_path(self.variables.folder, name)):
                     self.read(path, required=word == "include")
         elif len(sides := split_outside(line, ":", 1)) == 2:
             self._rule(*sides)

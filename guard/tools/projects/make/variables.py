@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from guard.paths import joined_path
+from guard.system import is_absolute, normal_path
 from guard.tools import scripts
 from guard.tools.globbing import expanded
 from guard.words import UNKNOWN, known
@@ -207,13 +209,13 @@ class Variables:
     def _paths(self, function: str, text: str) -> str:
         if not known(text):
             return UNKNOWN
-        paths = [os.path.join(self.folder, name) for name in text.split()]
+        paths = [joined_path(self.folder, name) for name in text.split()]
         if function != "wildcard":
-            return " ".join(map(os.path.normpath, paths))
+            return " ".join(map(normal_path, paths))
         found = (
             each for path in paths for each in expanded(self.call, path) if not known(each) or self.call.kind(each)
         )
-        return " ".join(path if text.lstrip()[:1] == "/" else path.removeprefix(self.folder + "/") for path in found)
+        return " ".join(path if is_absolute(text.lstrip()) else path.removeprefix(self.folder + "/") for path in found)
 
     def _shell(self, command: str) -> str:
         call = self.call

@@ -1,0 +1,60 @@
+"""Lets the suite run on Windows: a test that reaches for something POSIX is skipped, with that as its reason."""
+
+import os
+import pathlib
+import subprocess
+import sys
+from functools import partial
+from unittest import SkipTest
+
+import pytest
+
+IS_WINDOWS = sys.platform == "win32"
+only_on_windows = pytest.mark.skipif(not IS_WINDOWS, reason="needs Windows")
+
+_SHELLS = ("sh", "bash", "zsh", "dash")
+_LACKING = {
+    "symbolic links": ("symlink",),
+    "named pipes": ("mkfifo",),
+    "POSIX processes and users": ("fork", "geteuid", "getuid", "killpg"),
+}
+
+
+def _skip(what, *_, **__):
+    raise SkipTest(f"needs {what}")  # unlike pytest's own, pytest can ignore this where it makes links itself
+
+
+def with_slashes(path):
+    """The same path, which prints in Guard's form and so can be put into a command for bash."""
+    return _SlashedPath(path) if IS_WINDOWS else path
+
+
+def _checked_start(start, process, args, *rest, **options):
+    program = "sh" if options.get("shell") else pathlib.Path(args[0]).name
+    if program in _SHELLS:
+        _skip("a POSIX shell")
+    try:
+        start(process, args, *rest, **options)
+    except FileNotFoundError:
+        _skip("a POSIX program")
+
+
+def stand_in():
+    import pexpect
+
+    for what, names in _LACKING.items():
+        for name in names:
+            setattr(os, name, partial(_skip, what))
+    pexpect.spawn = partial(_skip, "a POSIX terminal")
+    start = subprocess.Popen.__init__
+    subprocess.Popen.__init__ = lambda *args, **options: _checked_start(start, *args, **options)
+
+
+if IS_WINDOWS:
+
+    class _SlashedPath(pathlib.WindowsPath):
+        def __str__(self):
+            return super().__str__().replace("\\", "/")
+
+        def as_posix(self):
+            return str(self)
