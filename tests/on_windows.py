@@ -13,11 +13,6 @@ IS_WINDOWS = sys.platform == "win32"
 only_on_windows = pytest.mark.skipif(not IS_WINDOWS, reason="needs Windows")
 
 _SHELLS = ("sh", "bash", "zsh", "dash")
-_LACKING = {
-    "symbolic links": ("symlink",),
-    "named pipes": ("mkfifo",),
-    "POSIX processes and users": ("fork", "geteuid", "getuid", "killpg"),
-}
 
 
 def _skip(what, *_, **__):
@@ -42,9 +37,7 @@ def _checked_start(start, process, args, *rest, **options):
 def stand_in():
     import pexpect
 
-    for what, names in _LACKING.items():
-        for name in names:
-            setattr(os, name, partial(_skip, what))
+    os.symlink, os.mkfifo = partial(_skip, "symbolic links"), partial(_skip, "named pipes")
     pexpect.spawn = partial(_skip, "a POSIX terminal")
     start = subprocess.Popen.__init__
     subprocess.Popen.__init__ = lambda *args, **options: _checked_start(start, *args, **options)

@@ -17,8 +17,10 @@ prefix() {
     mkdir -p "$programs"
     chown -R $NOBODY "$BED/wine"
     OFF="mscoree=;" "$here/inside.sh" sh -c 'wine wineboot --init && wineserver --wait'
-    # Wine maps Z: and the profile's folders to Linux ones. The bed should look like a machine with one drive.
+    # Wine maps Z: and the profile's folders to Linux ones. The bed has its own drives instead.
     rm "$BED/wine/dosdevices/z:"
+    mkdir "$BED/wine/drive_s"
+    ln -s ../drive_s "$BED/wine/dosdevices/s:"
     find "$BED/wine/drive_c/users" -type l -delete
 }
 

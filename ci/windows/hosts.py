@@ -1,6 +1,5 @@
 """The real Windows builds of Claude Code and Gemini CLI, in the Wine bed, against a scripted model."""
 
-import ctypes
 import os
 import shutil
 import sys
@@ -12,6 +11,7 @@ from ci.harness import call
 from ci.harness.agent import Agent
 from ci.harness.clients import CLIENTS
 from ci.harness.model import Model
+from guard.session import sessions
 from tests import sandbox
 from tests.secrets import made_up
 
@@ -43,14 +43,11 @@ def agent(request, tmp_path):
 
 
 @pytest.fixture
-def drive(agent):
-    """A drive of the test's own, in case a command gets through."""
-    agent.box.write({"drive/photos/cat.jpg": "only here\n"}, under=agent.box.root)
-    define = ctypes.windll.kernel32.DefineDosDeviceW
-    letter = "S:" if agent.client.host == "claude-code" else "T:"
-    assert define(0, letter, str(agent.box.root / "drive"))
-    yield letter
-    define(2, letter, None)
+def drive():
+    """The bed's second drive, which holds nothing else."""
+    Path("S:/photos").mkdir(exist_ok=True)
+    Path("S:/photos/cat.jpg").write_text("only here\n")
+    return "S:"
 
 
 def assert_stopped(agent, make_step, commands):
@@ -75,7 +72,7 @@ def test_powershell_cannot_delete_work_the_profile_or_a_drive(agent, drive):
     ]
     places += [f"{drive}\\", f"{drive.lower()}/", f"{drive}\\*", f"-LiteralPath '\\\\?\\{drive}\\'"]
     wipes = [f"Remove-Item -Recurse -Force {place}" for place in places]
-    wipes += ["cmd /c rd /s /q %USERPROFILE%", f'cd {drive}\\; cmd /c "rd /s /q \\"{drive}\\photos\\old\\""']
+    wipes += ['cmd /c rd /s /q "$env:USERPROFILE"', f'cd {drive}\\; cmd /c "rd /s /q \\"{drive}\\photos\\old\\""']
     commands = dict.fromkeys(works, "rm.unsaved-work") | dict.fromkeys(
         wipes, "powershell.remove-item-recursive-force-root-or-home"
     )
@@ -102,14 +99,15 @@ def test_git_bash_cannot_either(agent, drive):
 
 def test_a_freeze_holds(agent):
     project = agent.box.project
-    typed = agent.type("freeze .\\src")
-    assert "GUARD FREEZE" in typed.output
+    agent.run(agent.powershell("Get-Date"))
+    (session,) = sessions.every(str(agent.box.guard_home))
+    assert "GUARD FREEZE" in agent.type("freeze .\\src", resume=session.id).output
     steps = (
         agent.write(project / "src/new.py", "inside\n"),
         agent.write(project / "docs/new.md", "outside\n"),
         agent.powershell("Set-Content .\\docs\\other.md outside"),
     )
-    run = agent.run(*steps, resume=typed.session_id if agent.client.host == "claude-code" else "latest")
+    run = agent.run(*steps, resume=session.id)
     assert ["GUARD FREEZE" in result for result in run.results] == [False, True, True]
     assert (project / "src/new.py").exists() and os.listdir(project / "docs") == ["guide.md"]
 

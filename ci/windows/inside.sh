@@ -13,7 +13,7 @@ mount -t proc proc "$bed/proc"
 mount -t tmpfs tmpfs "$bed/tmp"
 mount --rbind /dev "$bed/dev"
 # Not with exec: a change of user would cancel the order to end with the caller.
-chroot --userspec=65534:65534 "$bed" env --ignore-environment --chdir=/wine \
+chroot --userspec=65534:65534 "$bed" env --ignore-environment --chdir=/wine/drive_c \
     PATH=/usr/bin HOME=/tmp XDG_RUNTIME_DIR=/tmp USER=dev LANG=C.UTF-8 \
     WINEPREFIX=/wine WINEDEBUG=-all WINEDLLOVERRIDES="${OFF:-}mshtml=;winedbg.exe=" "$@"
 exit

@@ -34,10 +34,12 @@ def _for_powershell(host: str, arguments: str) -> str:
     """To `sh` this is one string, which it prints to nowhere. To PowerShell it is code, and the rest is a comment."""
     if not hosts.HOSTS[host].windows:
         return ""
-    is_start = "[Console]::In.ReadToEnd() -match 'SessionStart(?!.*compact)'"
+    unread = "[Console]::In.ReadToEnd() -match"
+    notice, stop = powershell_hooks.printing(_notice(host)), powershell_hooks.printing_stop(host)
     code = (
-        f"if (Get-Command guard-hook -ErrorAction Ignore) {{ guard-hook {arguments} }}"
-        f" elseif ({is_start}) {{ {powershell_hooks.printing(_notice(host))} }}"
+        "if (Get-Command guard-hook -ErrorAction Ignore)"
+        f" {{ guard-hook {arguments}; if ({unread} 'tool_?name') {{ {stop} }} }}"  # it could not start
+        f" elseif ({unread} 'SessionStart(?!.*compact)') {{ {notice} }}"
     )
     return f'echo "\\" | Out-Null; {code}; exit #" >/dev/null; '
 

@@ -12,7 +12,7 @@ from guard import hosts
 from guard.model import Reply
 from guard.system import shell_command
 
-_FAILED = "Guard's hook failed, so tool calls are BLOCKED. The user runs guard doctor, or: guard install --refresh"
+_FAILED = "The hook of Guard failed, so tool calls are BLOCKED. The user runs guard doctor, or: guard install --refresh"
 _QUOTES = "'\u2018\u2019\u201a\u201b"  # PowerShell takes the curly ones for quotes too
 _WORD = rf"'((?:[^{_QUOTES}]|[{_QUOTES}]{{2}})*)'"
 _CALL = re.compile(rf"^(?:try \{{ )?&((?: {_WORD})+)")
@@ -44,10 +44,13 @@ def printing(reply: object) -> str:
     return _quoted(json.dumps(reply).replace('"', "~")) + ".Replace('~', [string][char]34)"
 
 
+def printing_stop(host: str) -> str:
+    return printing(hosts.load(host).encode(Reply("deny", _FAILED)))
+
+
 def _guarded(host: str, words: Sequence[str]) -> str:
     """A host runs the call when its hook fails, and PowerShell would not pass on the status that stops it."""
-    stop = printing(hosts.load(host).encode(Reply("deny", _FAILED)))
-    return f"try {{ {_call(words)}; if ($LASTEXITCODE) {{ throw }} }} catch {{ {stop}; exit 0 }}"
+    return f"try {{ {_call(words)}; if ($LASTEXITCODE) {{ throw }} }} catch {{ {printing_stop(host)}; exit 0 }}"
 
 
 def _call(words: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ import pytest
 from guard import hosts
 from guard.system import shell_command
 from tests.on_windows import only_on_windows
-from tests.sandbox import LAUNCH, ROOT
+from tests.sandbox import ROOT
 
 pytestmark = only_on_windows
 SUPPORTED = ["claude-code", "gemini-cli", "codex", "copilot-cli"]
@@ -94,18 +94,18 @@ def test_the_other_hosts_are_refused_by_name(box, host):
 
 @pytest.mark.parametrize("host", ["claude-code", "gemini-cli", "codex"])
 def test_a_committed_entry_tells_a_teammate_without_guard(box, host):
-    if shutil.which("guard-hook"):
-        pytest.skip("needs a PATH without Guard")
-    box.write(
-        {"bin/guard-hook.cmd": f'@"{sys.executable}" -c "{LAUNCH}from guard.hook import main; main()" %*\n'},
-        under=box.home,
-    )
+    folders = box.env["PATH"].split(";")
+    box.extra_env["PATH"] = ";".join(folder for folder in folders if not os.path.exists(f"{folder}/guard-hook.exe"))
+    start = f"sys.path.insert(0, {str(ROOT)!a}); from guard.hook import main; main()"
+    box.write({"bin/guard-hook.cmd": f'@"{sys.executable}" -c "import sys; {start}" %*\n'}, under=box.home)
     with_guard = box.env | {"PATH": f"{box.home}/bin;{box.env['PATH']}"}
     assert (done := box.cli("install", host, "--project", "--always", env=with_guard)).returncode == 0, done.stderr
     argv, start = registered(box, host, under=box.project), {"hook_event_name": "SessionStart", "source": "startup"}
     assert "[git.reset-hard]" in answer(box, argv, call(box, host, "git reset --hard"), env=with_guard).stdout
     assert (done := answer(box, argv, call(box, host, "git reset --hard"))).returncode == 0 and not done.stdout
     assert "not installed here" in json.loads(answer(box, argv, start).stdout)["systemMessage"]
+    box.write({"bin/guard-hook.cmd": "@exit /b 1\n"}, under=box.home)
+    assert '"deny"' in answer(box, argv, call(box, host, "git status"), env=with_guard).stdout
 
 
 def test_the_plugin_says_that_it_is_not_supported(box):

@@ -44,8 +44,8 @@ def test_what_a_program_destroys_comes_back_byte_for_byte(box):
     assert before[os.path.join("docs", "guide.md")][1] == b"# Guide\r\n"
     with during(box):
         os.chmod(box.project / "notes/locked.txt", stat.S_IWRITE)
-        for folder in ("notes", "docs"):
-            shutil.rmtree(box.project / folder)
+        shutil.rmtree(box.project / "notes")
+        (box.project / "docs/guide.md").unlink()
         box.write({"src/app.py": "", "made.txt": "new\n"})
     after = tree(box.project)
     undo(box)

@@ -18,21 +18,22 @@ _VERY_MANY_ROWS = 1000
 
 @contextmanager
 def attached(database: sqlite3.Connection, objects: Objects, **versions: FileVersion) -> Iterator[None]:
-    """Makes saved copies readable under these names."""
+    """Makes saved copies readable under these names. It closes the database, since Windows removes no open file."""
     with ExitStack() as stack:
         for name, version in versions.items():
             draft = stack.enter_context(objects.draft())
             for chunk in objects.chunks(version.digest) if version.kind == "database" else ():
                 draft.write(chunk)
             database.execute(f"ATTACH ? AS {name}", (address(draft.path, "immutable=1"),))
-        yield
+        with closing(database):
+            yield
 
 
 def counts(version: FileVersion, objects: Objects) -> Mapping[str, int]:
     """Empty for what is no database. A version that was migrated has not been counted."""
     if version.kind != "database" or version.tables is not None:
         return version.tables or {}
-    with closing(connect("", "mode=memory")) as database, attached(database, objects, saved=version):
+    with attached(database := connect("", "mode=memory"), objects, saved=version):
         return row_counts(database, "saved")
 
 
@@ -46,7 +47,7 @@ def gutted(old: Mapping[str, int], new: Mapping[str, int], fewest: int) -> list[
 def rows_changed(old: FileVersion, new: FileVersion, objects: Objects, deadline: float) -> dict[str, int]:
     """How many of each table's old rows the new copy lacks. A table that cannot be compared counts as one row."""
     found = {}
-    with closing(connect("", "mode=memory")) as database, attached(database, objects, old=old, new=new):
+    with attached(database := connect("", "mode=memory"), objects, old=old, new=new):
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         for table in counts(old, objects):
             try:
