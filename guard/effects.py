@@ -157,6 +157,7 @@ class Effect(Record):
     reach: Reach = "untracked"  # the widest kind of file that is staged
     branches: Callable[[], tuple[str, ...]] | None = None  # those that a push lands on; one with a hole is unknown
     tips: tuple[str, ...] = ()  # what a push sends, as git names it
+    replaces: bool = False  # a change on another machine that leaves nothing of the file's content
     confined: bool = False  # a git discard that touches only one work tree's uncommitted changes
     reveals: Callable[[str, str], str] | None = None  # (path, content) -> the part that gets past grep and the like
 

@@ -56,6 +56,7 @@ def test_it_guards_with_nothing_else_installed(plugged):
     assert "GUARD FREEZE" in agent.run(agent.shell("touch docs/x"), resume=run.session_id).results[0]
     assert "Strict mode" in agent.type("guard strict", resume=run.session_id).output
     assert "/guard setup" in agent.type("guard:guard undo", resume=run.session_id).output
+    assert "It needs the network" in agent.type("guard:guard setup", resume=run.session_id).output  # there is none here
 
 
 def test_doctor_tests_the_plugin_and_sees_it_disabled(plugged):

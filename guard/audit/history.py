@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,6 +19,7 @@ Entry = dict[str, Any]
 
 STOPS = ("ask", "deny")
 _BLOCK_BYTES = 1 << 18
+_CALLS_AT_ONCE = 8
 _SEARCHED = ("command", "ruleId", "reason", "impact")
 _PROJECT = rb'"project": ("(?:[ !#-\[\]-~]++|\\["\\bfnrt]|\\u[0-9a-f]{4})*+")'  # a string as the log writes one
 
@@ -104,6 +106,17 @@ def projects(folder: str) -> set[str]:
 
 
 def entries_of(path: str, needles: list[bytes]) -> Iterator[Entry]:
+    """A call comes once, although a user's hook and a project's have each logged it."""
+    nearby: deque[object] = deque(maxlen=_CALLS_AT_ONCE)
+    for entry in _every_entry(path, needles):
+        if "callId" in entry:
+            if (call := [entry.get(key) for key in ("callId", "sessionId", "verdict", "command")]) in nearby:
+                continue
+            nearby.append(call)
+        yield entry
+
+
+def _every_entry(path: str, needles: list[bytes]) -> Iterator[Entry]:
     for block in blocks_backwards(path, _BLOCK_BYTES):
         if all(needle in block for needle in needles):
             lines = block.split(b"\n")

@@ -53,7 +53,7 @@ def record(request: Request, decision: Decision, context: Context) -> Decision:
             "fileTool": bool(request.files) and request.command is None,
             "truncated": len(subject) > MAX_COMMAND,
             "configFallback": bool(policy.problems),
-            "callId": decision.verdict == "ask" and request.call_id[:MAX_FIELD],
+            "callId": request.call_id[:MAX_FIELD],
             "reversible": decision.reversible[:MAX_FIELD],
             "snapshotId": decision.snapshot_id,
             "changeId": decision.change_id,

@@ -43,7 +43,9 @@ def write(call: Call, word: str, kind: FileKind, *, follow: bool = True, part: P
         if is_disk(path):
             call.act("remote.delete" if call.command.remote else "disk.overwrite", f"overwrites the disk {shown(path)}")
         elif call.command.remote:
-            change_remote_file(call, call.command.remote, path if part == "content" and each else "")
+            change_remote_file(
+                call, call.command.remote, path if part == "content" and each else "", replaces=kind == "overwrite"
+            )
         elif each and (not within(path, "/dev") or within(path, "/dev/shm")):
             _write(call, path, kind, bulk=each in call.walk.globbed, part=part)
 
@@ -149,15 +151,15 @@ def _delete_remote(call: Call, path: str) -> None:
         )
 
 
-def change_remote_file(call: Call, place: str, path: str) -> None:
+def change_remote_file(call: Call, place: str, path: str, *, replaces: bool = False) -> None:
     from guard.world.regenerable import REMOTE_TEMP_FOLDERS, disposable_by_name
 
     is_scratch = path.rstrip("/") in REMOTE_TEMP_FOLDERS or within(path, "/dev") or path.endswith(_RUN_FILES)
     if path and not is_scratch and not disposable_by_name(path):
-        change_remote(call, place, f"writes {shown(path).removeprefix('$(…)/')}", path)
+        change_remote(call, place, f"writes {shown(path).removeprefix('$(…)/')}", path, replaces=replaces)
 
 
-def change_remote(call: Call, place: str, deed: str, path: str = "") -> None:
+def change_remote(call: Call, place: str, deed: str, path: str = "", *, replaces: bool = False) -> None:
     """Whoever logs in, it is the same machine."""
     subject = f"machine {place.rpartition('@')[2].lower()}" if "$" not in place else ""
-    call.effects.append(Effect("remote.change", path, impact=f"{deed} on {place}", subject=subject))
+    call.effects.append(Effect("remote.change", path, impact=f"{deed} on {place}", subject=subject, replaces=replaces))

@@ -61,6 +61,7 @@ def test_a_user_and_a_project_install_give_one_verdict_and_one_checkpoint(box):
     first, second = (hook.communicate()[0] for hook in hooks)
     assert first == second and b"Reversible: yes" in first
     assert len(ids(box)) == 1
+    assert [entry["ruleId"] for entry in json.loads(box.cli("logs", "--json").stdout)] == ["rm.unsaved-work"]
 
 
 def test_uninstall_names_what_remains_and_leaves_no_launcher_to_block_it(box):

@@ -108,6 +108,7 @@ LITE = "sqlite3 data/app.sqlite"
             *("flyway -url=jdbc:postgresql://db/shop clean migrate", "mvn compile flyway:clean", "gradle flywayClean"),
             *("knex migrate:rollback --all", "sequelize db:drop", "typeorm schema:drop", "mix ecto.reset"),
             *("dotnet ef database drop -f", "sqlx database reset -y", "mongorestore --drop dump"),
+            *("gunzip -c dump.gz | psql shop", "mysqldump old | mysql shop", "pg_dump --clean old | psql shop"),
             f"{LITE} '.restore old.db'",
             "DATABASE_URL=sqlite:///app.db flask db downgrade base",
         ],
@@ -123,6 +124,7 @@ LITE = "sqlite3 data/app.sqlite"
         "warn database.drop-definition": ["psql -c 'DROP MATERIALIZED VIEW totals'", f"{LITE} 'DROP INDEX i'"],
         "warn database.rollback": ["rails db:rollback STEP=2", "php artisan migrate:rollback"],
         "allow": [
+            *("pg_dump shop | psql other", "createdb copy && gunzip -c dump.gz | psql copy"),
             f"{LITE} \"INSERT INTO log VALUES ('DROP TABLE orders; DELETE FROM orders')\"",
             f"{LITE} '/* DROP TABLE orders; */ SELECT updated_at, \"delete\" FROM orders'",
             f"{LITE} 'CREATE TEMP TABLE t(a); UPDATE t SET a = 1; DROP TABLE t'",

@@ -95,6 +95,7 @@ docker run --rm alpine rm -rf /usr/share notes
 docker run --rm alpine env
 docker run --rm -v "$PWD":/app alpine rm -rf /app/dist /etc/ssl
 docker run --rm -v "$PWD":/app:ro alpine rm -rf /app/notes
+docker run --rm -v "$PWD":/app -w /app alpine sh -c 'echo x >> notes/plan.md; echo x > new.txt'
 docker run --rm --name rm -e rm=1 alpine echo rm -rf notes
 docker exec web sh <<'E'⏎rm -rf /srv/uploads⏎E
 docker exec web sh -c 'echo x > notes/plan.md'
@@ -151,3 +152,10 @@ def test_everyday_commands_load_no_parser(box, command):
     )
     loaded = box.run(sys.executable, "-I", "-S", "-c", code, command, check=True).stdout.split()
     assert {"re", "ast", "json", "typing", "guard.tools.code.inline"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("inner", ["sh -c 'echo x > notes/plan.md'", "cp README.md /app/notes/plan.md"])
+def test_an_overwrite_under_a_bind_mount_is_a_local_one(shared_box, inner):
+    assert (
+        shared_box.check(f'docker run --rm -v "$PWD":/app -w /app alpine {inner}').rule_id == "file.overwrite-unsaved"
+    )

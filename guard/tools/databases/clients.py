@@ -145,9 +145,21 @@ def _server(call: Call, client: Client) -> None:
             target.destroy(call, "database.reset", "drops and restores the tables of", database)
     else:
         texts = _given(call, options, client.text, client.files)
-        if texts == [""] and call.stdin.sources and target.is_production(call, database):
-            call.act("production.change", f"runs SQL that Guard cannot see in {target.label(call, database)}")
+        if texts == [""] and call.stdin.sources:
+            _run_unseen(call, database)
         run(call, texts, client.dialect, database)
+
+
+def _run_unseen(call: Call, database: Database) -> None:
+    """SQL from a pipe is most often a dump, which drops each table before it fills it. pg_dump's does so on request."""
+    source = call.stdin.sources[0]
+    only_adds = source.program == "pg_dump" and not read_options(source.argv[1:]).has("-c --clean")
+    if target.is_production(call, database):
+        call.act("production.change", f"runs SQL that Guard cannot see in {target.label(call, database)}")
+    elif not only_adds and not call.command.in_script:
+        target.destroy(
+            call, "database.reset", "runs SQL that Guard cannot see, which may replace the tables of", database
+        )
 
 
 def _sqlite(call: Call) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
+from guard import windows_paths
 from guard.argv.options import read_options, take_options, without_leading
 from guard.effects import Effect
 from guard.paths import name_of, within
@@ -101,7 +102,7 @@ def _environment(call: Call, options: Options) -> dict[str, str]:
 
 def volume_parts(volume: str) -> list[str]:
     """The source, the folder in the container and the mode. The colon of a drive parts nothing."""
-    drive = volume[:2] if is_absolute(volume) and volume[1:2] == ":" else ""
+    drive = volume[:2] if is_absolute(volume) and windows_paths.has_drive(volume) else ""
     source, *rest = volume.removeprefix(drive).split(":")
     return [drive + source, *rest, "", ""][:3]
 
@@ -125,15 +126,19 @@ def _mounts(options: Options) -> dict[str, str | None]:
 
 
 def _stays_remote(call: Call, effect: Effect, mounts: Mapping[str, str | None], throwaway: bool) -> bool:
-    """A delete under a bind mount is a local one, and one elsewhere in a new container loses nothing."""
-    if effect.kind == "remote.change":
-        return bool(call.command.remote) and not throwaway  # a container here is no other machine
-    if effect.kind != "remote.delete" or not effect.path:
+    """A write or a delete under a bind mount is a local one, and one elsewhere in a new container loses nothing."""
+    if effect.kind not in ("remote.change", "remote.delete"):
         return True
     from guard.tools.globbing import expanded
 
-    path = posixpath.normpath(effect.path) if known(effect.path) else effect.path
+    path = posixpath.normpath(effect.path) if effect.path and known(effect.path) else effect.path
     above = max((inside for inside in mounts if within(path, inside)), key=len, default=None)
+    if effect.kind == "remote.change":
+        if above is not None and (local := mounts[above]):
+            (call.overwrite if effect.replaces else call.modify)(local + path[len(above.rstrip("/")) :])
+        return bool(call.command.remote) and not throwaway  # a container here is no other machine
+    if not path:
+        return True
     below = [
         inside for inside in mounts if inside != above and within(inside, path.removesuffix("*").rstrip("/") or "/")
     ]
