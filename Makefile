@@ -10,7 +10,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 E2E ?= $(patsubst ci/e2e-%.sh,%,$(wildcard ci/e2e-*.sh))
 BENCH ?= $(patsubst ci/bench/%.py,%,$(wildcard ci/bench/*.py))
 
-.PHONY: demo test lowest newest lint e2e bench fuzz environments
+.PHONY: demo test lowest newest lint e2e bench fuzz windows environments
 
 demo: $(VENV)/ready
 	@$(PY) -m ci.tools.demo
@@ -48,6 +48,13 @@ bench: $(VENV)/ready-dev
 fuzz: $(VENV)/ready-dev
 	$(PY) -m pip install --quiet atheris
 	for target in parser walk payloads store; do $(PY) -m ci.tools.fuzz $$target || exit 1; done
+
+# The bed stays in BED, so only the first run builds it.
+windows: export BED ?= $(abspath .cache/windows)
+windows:
+	ci/windows/build.sh
+	ci/windows/run.sh -q -n 2 ci/windows/hosts.py
+	ci/windows/run.sh -q -n 2 -rs tests
 
 environments: $(VENV)/ready-dev $(LOWEST)/ready
 

@@ -28,7 +28,7 @@ jobs:
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
-  # Not run so far: Guard has been tested on Linux only. The real clients need Linux namespaces, so they are left out.
+  # Not run so far: Guard has not been tested on macOS. The real clients need Linux namespaces, so they are left out.
   macos:
     runs-on: macos-15
     steps:
@@ -43,3 +43,15 @@ jobs:
           node-version: 22
       - run: make test demo
       - run: make e2e E2E="guard package"
+
+  # Not run so far: the same tests have run only under Wine, with `make windows`.
+  windows:
+    runs-on: windows-2025
+    steps:
+      - run: git config --global core.autocrlf false # the samples of stored formats carry checksums
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python -m pip install --editable ".[test]"
+      - run: python -X utf8 -m pytest -q -n auto -rs

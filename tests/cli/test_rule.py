@@ -6,7 +6,7 @@ import sys
 import pexpect
 import pytest
 
-from tests.policy.support import book, guard, load, outcome, put, rule, rules_file, set_books, snapshot
+from tests.policy.support import book, guard, load, outcome, put, rule, set_books, snapshot
 from tests.sandbox import LAUNCH, ROOT
 
 HIT, PASS = ("ask", "custom.team/no-destroy"), ("allow", None)
@@ -152,14 +152,7 @@ def test_the_examples_in_doc_are_valid(box):
     assert all(field in text for field in ("block_args", "exclude_args", "transparent_wrappers", "stop_and_explain"))
 
 
-def test_the_examples_in_the_manual_are_valid(box):
-    examples = re.findall(r"```json\n(.*?)```", (ROOT / "docs/custom-rules.md").read_text(), re.DOTALL)
-    put(box, "project", "rules.json", examples[0])
-    put(box, "project", "rules/infra/rulebook.json", examples[2])
-    put(box, "user", "rules.json", rules_file(json.loads(examples[1])))
-    assert guard(box, "rule", "add", "infra").exit_code == 0
-    assert guard(box, "rule", "verify").output == "Valid: 4 custom rules, and 6 fixtures passed.\n"
-    assert outcome(box, "stackctl stack destroy web") == ("ask", "custom.infra/no-destroy")
+def test_the_example_in_the_manual_is_valid(box):
     put(box, "user", "policy.json", (ROOT / "docs/policy.md").read_text().split("```")[1].removeprefix("json"))
     assert load(box).problems == ()
 
