@@ -93,6 +93,21 @@ def test_the_layers_read_no_program_name_and_no_part_of_a_rule_id():
     assert [path for path, text in above.items() if riddles.search(text)] == []
 
 
+OF_A_PLATFORM = re.compile(r"sys\.platform|os\.(name|sep|getcwd)|os\.path\.(realpath|abspath|normpath|join|isabs)")
+"""These ask which system it is, or answer in its own spelling of a path."""
+
+
+def platform_uses(source):
+    names = (ast.unparse(node) for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute))
+    return [name for name in names if OF_A_PLATFORM.fullmatch(name)]
+
+
+def test_only_the_platform_module_knows_the_platform():
+    others = {path: text for path, text in SOURCES.items() if not path.startswith(("system/", "hosts/shims/"))}
+    assert {path: uses for path, text in others.items() if (uses := platform_uses(text))} == {}
+    assert "sys.platform" in platform_uses(SOURCES["system/__init__.py"])
+
+
 LANGUAGE_READERS = ("shell/syntax", "shell/lexer", "powershell/", "tools/code/inline/", "tools/projects/just/")
 """Each language has its own Node, Lexer or Parameter."""
 

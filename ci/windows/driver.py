@@ -36,10 +36,9 @@ def main():
         path = [installed / "Scripts", *(PROGRAMS / folder for folder in FOLDERS), os.environ["PATH"]]
         os.environ["COLUMNS"] = "400"
         os.environ["PATH"] = os.pathsep.join(map(str, path))
-        if any(argument.startswith("ci/") for argument in sys.argv):
-            run(sys.executable, "-m", "venv", "--system-site-packages", installed)
-            offline = ("--quiet", "--no-index", "--no-deps", "--no-build-isolation")
-            run(installed / "Scripts/python.exe", "-m", "pip", "install", *offline, CHECKOUT)
+        run(sys.executable, "-m", "venv", "--system-site-packages", installed)
+        offline = ("--quiet", "--no-index", "--no-deps", "--no-build-isolation")
+        run(installed / "Scripts/python.exe", "-m", "pip", "install", *offline, CHECKOUT)
         temp = tempfile.mkdtemp(prefix="suite")
         try:
             run(sys.executable, "-X", "utf8", "-m", "pytest", f"--basetemp={temp}", *sys.argv[1:], cwd=CHECKOUT)

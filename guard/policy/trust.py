@@ -11,7 +11,7 @@ from guard.lean import fastjson
 from guard.paths import joined_path, parent
 from guard.policy.reading import read
 from guard.store.files import file_name, project_folder, write_json
-from guard.system import real_path
+from guard.system import normal_path, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def revoke(guard_home: str, scope: Scope) -> bool:
     files, repository = set(_pin_files(guard_home, scope)), _repository(parent(scope.folder))
     for file in glob.glob(f"{glob.escape(guard_home)}/projects/*/trust.json"):
         if (policy_file := _pinned(file, "file", str)) and _repository(parent(parent(policy_file))) == repository:
-            files.add(file)
+            files.add(normal_path(file))
     for file in files:
         os.unlink(file)
     return bool(files)

@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 import sys
 
 import pexpect
@@ -39,7 +38,7 @@ def test_add_keeps_a_copy_that_works_without_the_repository(box, publish, spelli
     repository = publish(book(), under=under)
     source = spelling.format(path=repository)
     assert "Added team 1.0.0 (1 rule)" in guard(box, "rule", "add", source).output
-    shutil.rmtree(repository)
+    repository.rename(box.root / "elsewhere")
     assert outcome(box, "mytool demolish") == HIT
     assert listed(box) == [source.removesuffix("#main/team") + "#main/team"]
 

@@ -30,7 +30,7 @@ def gist(event):
     if event is None:
         return "nothing"
     if event.command is not None:
-        return f"{event.cwd}$ {event.command}".removeprefix(APP)
+        return f"{event.cwd}$ {event.command}".removeprefix("C:").removeprefix(APP)
     files = [f"{f.kind} {f.path} {f.to} {f.pattern}".replace(f"{APP}/", "").split() for f in event.files]
     return ", ".join(map(" ".join, files)) or f"prompt {event.prompt}".strip()
 

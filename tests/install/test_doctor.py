@@ -28,7 +28,7 @@ def test_nothing_installed_is_a_problem(guard):
 
 
 def test_healthy_installs_pass_and_the_check_leaves_no_trace(box, guard):
-    names = [name for name in hosts.HOSTS if name != "codex"]
+    names = [name for name in hosts.HOSTS if name != "codex" and hosts.is_supported(name)]
     guard("install", *names)
     before = sorted(box.guard_home.rglob("*"))
     report = guard("doctor", "--json")

@@ -53,7 +53,7 @@ def test_a_stored_pin_still_trusts(box):
     assert load(box).worktree_mode
     pin.write_text("{")
     assert not load(box).worktree_mode
-    assert load(box).problems[0].startswith(f"{pin}: damaged")
+    assert load(box).problems[0].startswith(f"{pin.as_posix()}: damaged")
 
 
 @pytest.mark.parametrize(

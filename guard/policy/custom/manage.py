@@ -46,8 +46,8 @@ def unlisted(scopes: Sequence[Scope], in_use: Container[str]) -> tuple[list[Book
     for scope in scopes:
         for file in sorted(Path(scope.folder).glob("rules/*/rulebook.json")):
             try:
-                if str(file) not in in_use:
-                    books.append(checked(scope, file.parent.name, read(str(file)), str(file)))
+                if (path := file.as_posix()) not in in_use:
+                    books.append(checked(scope, file.parent.name, read(path), path))
             except ConfigError as error:
                 faults += error.problems
     return books, faults
