@@ -7,7 +7,7 @@ from guard.words import MARK, hole
 _SYSTEM_DRIVE = "C:/"
 _PREFIXES = ("//?/", "//./", "/??/")
 _THIS_MACHINE = ("localhost", "127.0.0.1")
-_MOUNTS = ("/mnt/", "/cygdrive/", "/")  # where WSL, Cygwin and Git Bash keep the drives
+_MOUNTS = ("/mnt/", "/cygdrive/", "/proc/cygdrive/", "/")  # where WSL, Cygwin and Git Bash keep the drives
 _GIT_BASH = "C:/Program Files/Git"
 _GIT_BASH_FOLDERS = ("usr", "bin", "etc", "mingw64")
 _DEVICES = ("null", "zero", "tty", "random", "urandom", "clipboard", "std", "fd/", "tcp/", "udp/", "sd")
@@ -36,7 +36,7 @@ def root_of(path: str) -> str:
 def spelled(word: str, cwd: str, temp: str) -> str:
     """The path in Guard's one form, except that `.` and `..` stay. Git Bash's names for places are understood."""
     path = _without_prefix(word.replace("\\", "/"))
-    if _is_device(path):
+    if _is_device(path) or (path.startswith("/proc/") and not path.startswith(_MOUNTS[:-1])):
         return path
     if path[:2] != "//" or path[2:3] in ("", "/"):
         path = _on_a_drive(path, cwd, temp)

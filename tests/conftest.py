@@ -9,6 +9,7 @@ from tests import on_windows, sandbox
 
 if on_windows.IS_WINDOWS:
     on_windows.stand_in()
+    pytest_collection_modifyitems = on_windows.skip_unportable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -2,12 +2,17 @@
 
 import os
 import pathlib
+import re
+import shutil
 import subprocess
 import sys
+import tomllib
 from functools import partial
 from unittest import SkipTest
 
 import pytest
+
+from guard import hosts, system
 
 IS_WINDOWS = sys.platform == "win32"
 only_on_windows = pytest.mark.skipif(not IS_WINDOWS, reason="needs Windows")
@@ -24,6 +29,11 @@ def with_slashes(path):
     return _SlashedPath(path) if IS_WINDOWS else path
 
 
+def remove_tree(folder):
+    """Windows deletes no read-only file, and git makes its objects so."""
+    shutil.rmtree(folder, onerror=lambda _, path, __: system.unlink(path))
+
+
 def _checked_start(start, process, args, *rest, **options):
     program = "sh" if options.get("shell") else pathlib.Path(args[0]).name
     if program in _SHELLS:
@@ -32,6 +42,19 @@ def _checked_start(start, process, args, *rest, **options):
         start(process, args, *rest, **options)
     except FileNotFoundError:
         _skip("a POSIX program")
+
+
+def skip_unportable(items):
+    """Those that name a host which refuses on Windows, and those that the list gives a reason for."""
+    listed = tomllib.loads(pathlib.Path(__file__).with_name("windows").joinpath("unportable.toml").read_text("utf-8"))
+    refusing = "|".join(name for name in hosts.HOSTS if not hosts.is_supported(name))
+    for item in items:
+        name = item.nodeid.removeprefix("tests/")
+        reasons = [reason for reason, starts in listed.items() if name.startswith(tuple(starts))]
+        if not name.startswith("windows/") and re.search(rf"(?<![a-z])({refusing})s?(?![a-z])", name):
+            reasons.append("a host that is not supported on Windows")
+        if reasons:
+            item.add_marker(pytest.mark.skip(f"needs {reasons[0]}"))
 
 
 def stand_in():

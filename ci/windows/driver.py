@@ -34,14 +34,14 @@ def main():
     with tempfile.TemporaryDirectory(prefix="Données de l'essai ", dir="C:/", ignore_cleanup_errors=True) as scratch:
         installed = Path(scratch, "guard-skill")
         path = [installed / "Scripts", *(PROGRAMS / folder for folder in FOLDERS), os.environ["PATH"]]
-        os.environ["COLUMNS"] = "400"
+        os.environ.update(COLUMNS="400", PYTHONUTF8="1")  # for pytest alone: the tests clear their environment
         os.environ["PATH"] = os.pathsep.join(map(str, path))
         run(sys.executable, "-m", "venv", "--system-site-packages", installed)
         offline = ("--quiet", "--no-index", "--no-deps", "--no-build-isolation")
         run(installed / "Scripts/python.exe", "-m", "pip", "install", *offline, CHECKOUT)
         temp = tempfile.mkdtemp(prefix="suite")
         try:
-            run(sys.executable, "-X", "utf8", "-m", "pytest", f"--basetemp={temp}", *sys.argv[1:], cwd=CHECKOUT)
+            run(sys.executable, "-m", "pytest", f"--basetemp={temp}", *sys.argv[1:], cwd=CHECKOUT)
         finally:
             shutil.rmtree(temp, ignore_errors=True)
 

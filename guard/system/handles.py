@@ -13,17 +13,21 @@ _READ, _WRITE, _APPEND = 0x80000000, 0x40000000, 0x00100004
 _SHARE_ALL, _SHARE_WRITE = 7, 2
 _CREATE_NEW, _OPEN_EXISTING, _OPEN_ALWAYS = 1, 3, 4
 _FAIL_AT_ONCE, _EXCLUSIVE = 1, 2
-_SHARING_VIOLATION = 32
+_NOT_FOUND, _SHARING_VIOLATION = 2, 32
+_DELETE_PENDING = 0xC0000056
 _NO_HANDLE = -1
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateFileW.restype = ctypes.c_ssize_t
+_last_status = ctypes.WinDLL("ntdll").RtlGetLastNtStatus
+_last_status.restype = ctypes.c_uint32
 
 
 def _create(path: str, access: int, share: int, disposition: int) -> int:
     handle: int = _kernel.CreateFileW(path, ctypes.c_uint32(access), share, None, disposition, 0, None)
     if handle == _NO_HANDLE:
-        code = ctypes.get_last_error()
+        # A deleted file keeps its name while it is open, and Windows then reports that access is denied.
+        code = _NOT_FOUND if _last_status() == _DELETE_PENDING else ctypes.get_last_error()
         raise OSError(0, ctypes.FormatError(code), path, code)
     return handle
 

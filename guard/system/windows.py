@@ -87,6 +87,8 @@ def _is_nowhere(path: str) -> bool:
 
 
 def lstat(path: str) -> os.stat_result:
+    if path.startswith("/proc/") and path.endswith("/environ"):  # only Git Bash's programs can open it
+        return os.stat_result((stat.S_IFREG | 0o400, *[0] * 9), {"st_mtime_ns": 0, "st_ctime_ns": 0})
     if _is_nowhere(path):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
     facts = os.lstat(path)

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import stat
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,7 +15,7 @@ from guard.audit import history, summary, usage
 from guard.audit import log as audit
 from guard.model import Notice
 from tests.logbook import commands, entries, folder, log, policy, request
-from tests.sandbox import ROOT, Sandbox
+from tests.sandbox import LAUNCH, ROOT, Sandbox
 
 SAMPLES = ROOT / "tests/samples/audit"
 
@@ -119,6 +120,14 @@ def test_fifty_parallel_hooks_lose_no_line(box):
         list(pool.map(box.bash, sent))
     lines = [line for path in audit.day_files(folder(box)) for line in Path(path).read_text().splitlines()]
     assert sorted(json.loads(line)["command"] for line in lines) == sorted(sent)
+
+
+def test_writers_that_never_pause_split_no_line(box):
+    path = box.root / "log.jsonl"
+    code = LAUNCH + f"from guard.audit import log\nfor n in range(500): log.append({str(path)!r}, {{'n': 'x' * n}})"
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: box.run(sys.executable, "-c", code, check=True), range(4)))
+    assert sorted(len(json.loads(line)["n"]) for line in path.read_text().splitlines()) == sorted([*range(500)] * 4)
 
 
 def test_the_hook_logs_a_file_tool_without_its_content(box):

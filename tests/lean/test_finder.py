@@ -7,20 +7,25 @@ import pytest
 
 from tests.sandbox import ROOT
 
-SHOW = "import sys; sys.path[:0] = ['.']; import guard.hook, guard.paths as w; print(type(w.__loader__).__name__, w.X)"
+SHOW = """
+import sys
+sys.path[:0] = ['.']
+import guard.hook, guard.store.files as files
+print(type(files.__loader__).__name__, files.X)
+"""
 
 
 @pytest.fixture
 def imported(box):
     shutil.copytree(ROOT / "guard", box.root / "guard", ignore=shutil.ignore_patterns("__pycache__"))
-    with open(box.root / "guard/paths.py", "a") as file:
+    with open(box.root / "guard/store/files.py", "a") as file:
         file.write("X = 1\n")
     return lambda *flags: box.run(sys.executable, *flags, "-c", SHOW, cwd=box.root, check=True).stdout.split()
 
 
 def test_only_current_bytecode_is_used(box, imported):
     assert [imported("-S"), imported("-S")] == [["SourceFileLoader", "1"], ["Finder", "1"]]
-    with open(box.root / "guard/paths.py", "a") as file:
+    with open(box.root / "guard/store/files.py", "a") as file:
         file.write("X = 2\n")
     assert [imported("-S"), imported("-S")] == [["SourceFileLoader", "2"], ["Finder", "2"]]
 

@@ -1,6 +1,7 @@
 """What a frozen scope covers, and which writes it sees."""
 
 import glob
+import os
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from guard.session import scope, spelling
 from guard.world import World
+from tests.on_windows import with_slashes
 from tests.session.driving import event, judge, stops, type_in, write
 
 FREEZE = "freeze.outside-scope"
@@ -193,7 +195,7 @@ TREE = ["a/a/a.py", "a/b/b.md", "a/a.py", "b/ab/a.py", "b.md"]
 
 @pytest.fixture(scope="module")
 def tree(tmp_path_factory):
-    top = tmp_path_factory.mktemp("tree")
+    top = with_slashes(tmp_path_factory.mktemp("tree"))
     for name in TREE:
         (top / name).parent.mkdir(parents=True, exist_ok=True)
         (top / name).touch()
@@ -205,7 +207,7 @@ def test_a_glob_covers_what_the_standard_library_finds(tree, names):
     entry = f"{tree}/{'/'.join(names)}"
     while entry.endswith("/**"):  # the library would ask for a folder in front of it
         entry = entry.removesuffix("/**")
-    found = glob.glob(entry, recursive=True)
+    found = [path.replace(os.sep, "/") for path in glob.glob(entry, recursive=True)]
     for path in (f"{tree}/{name}" for name in TREE):
         assert scope.covers([entry], path) == any(f"{path}/".startswith(f"{top}/") for top in found)
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.cases import said, table
+from tests.on_windows import remove_tree
 
 
 @table(
@@ -92,7 +93,7 @@ def test_output_folders_count_only_when_git_ignores_them(box):
 
 
 def test_without_git_every_file_is_unsaved(box):
-    shutil.rmtree(box.project / ".git")
+    remove_tree(box.project / ".git")
     assert said(box.check("rm -rf docs")) == said(box.check("rm README.md")) == "ask rm.unsaved-work"
     assert said(box.check("rm -rf node_modules")) == "allow"
 

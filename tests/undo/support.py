@@ -23,10 +23,13 @@ from guard.undo.restore import applying, choosing
 from guard.undo.store import formats
 from guard.undo.store.folder import Store
 from guard.world import World
+from tests.on_windows import IS_WINDOWS
 from tests.sandbox import LAUNCH
 
 _CALLS = itertools.count()
 ODD_NAMES = ["with space.txt", "new\nline", "caf\udce9 \udcff", "-rf", "star*", 'quo"te', "back\\slash"]
+if IS_WINDOWS:  # it forbids most of those
+    ODD_NAMES = ["with space.txt", "café", "-rf", "[star]", "quo'te"]
 
 
 def world(box, cwd=None):
@@ -63,7 +66,7 @@ def tree(root, leave_out=""):
         for path in (Path(folder, name) for name in (*folders, *files) if not (leave_out and leave_out in name)):
             mode = path.lstat().st_mode
             content = os.readlink(path) if stat.S_ISLNK(mode) else path.read_bytes() if stat.S_ISREG(mode) else None
-            found[str(path.relative_to(root))] = (stat.filemode(mode), content)
+            found[path.relative_to(root).as_posix()] = (stat.filemode(mode), content)
     return found
 
 
@@ -95,7 +98,7 @@ def protect(box, *findings, command="rm -rf it", seconds=60, **settings):
 
 def save(box, *roots, **options):
     decision = protect(box, ask(loss_of(*roots)), **options)
-    assert decision.reversible == f"yes, guard restore {decision.snapshot_id}"
+    assert decision.reversible == f"yes, guard restore {decision.snapshot_id}", decision.reversible
     return decision.snapshot_id
 
 

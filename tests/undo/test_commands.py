@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from guard.cli import main
+from tests.on_windows import remove_tree
 from tests.undo.support import (
     carry_out,
     collect_garbage,
@@ -104,7 +105,7 @@ def test_undo_walks_back_and_each_step_can_be_taken_back(box, guard):
 
 
 def test_files_return_after_the_project_folder_is_gone(box, guard, lost):
-    shutil.rmtree(box.project)
+    remove_tree(box.project)
     assert lost in guard("restore", cwd=box.home)
     guard("restore", lost, "--yes", cwd=box.home)
     assert (box.project / "notes/plan.md").read_text() == "# Only here\n"

@@ -8,6 +8,7 @@ import pytest
 
 from guard.undo.log.history import History
 from guard.undo.restore import choosing
+from tests.on_windows import IS_WINDOWS
 from tests.undo.support import ask, loss_of, protect, python, restore, save, saved, world
 
 # Another process, since locks on a file do not hold between two users of it in one.
@@ -51,7 +52,9 @@ def rows(path, sql="SELECT * FROM orders"):
 
 @pytest.fixture
 def database(box):
-    return (box.project / "data/app.sqlite").rename(box.project / "data/odd ?#% name.db")
+    return (box.project / "data/app.sqlite").rename(
+        box.project / "data" / ("odd #% name.db" if IS_WINDOWS else "odd ?#% name.db")
+    )
 
 
 def test_rows_still_in_the_wal_return_to_a_running_program(box, database):

@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -10,6 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from guard import system
+from tests.on_windows import IS_WINDOWS, remove_tree
 from tests.sandbox import HOME_FILES, Sandbox
 from tests.undo.support import git_state, program, restore, save, tree, undo
 
@@ -19,7 +20,10 @@ NAMES = (
     .filter(lambda name: name.strip(". ") and not name.lower().startswith((".git", "git~")))
 )
 FILES = st.tuples(st.binary(max_size=200), st.sampled_from([0o400, 0o600, 0o644, 0o755]))
-TREES = st.recursive(FILES | NAMES, lambda inner: st.dictionaries(NAMES, inner, max_size=4), max_leaves=10)
+LEAVES = FILES | NAMES
+if IS_WINDOWS:  # a link needs a privilege there, and a name is text
+    NAMES, LEAVES = st.text("abé -[]'#%", min_size=1, max_size=12).filter(lambda name: name[-1] != " "), FILES
+TREES = st.recursive(LEAVES, lambda inner: st.dictionaries(NAMES, inner, max_size=4), max_leaves=10)
 
 
 def plant(path, node):
@@ -53,9 +57,9 @@ def test_any_damage_is_restored_and_the_restore_can_be_taken_back(node, chance):
             if chance.random() < 0.5:
                 continue
             if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
+                remove_tree(path)
                 continue
-            path.unlink()
+            system.unlink(str(path))
             if chance.random() < 0.5:
                 path.write_bytes(b"written since the snapshot" * 10)
                 edited.append(path)

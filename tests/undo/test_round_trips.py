@@ -1,10 +1,10 @@
 """The real hook judges a command, the command really runs, and `guard undo` brings everything back."""
 
 import os
-import shutil
 
 import pytest
 
+from tests.on_windows import remove_tree
 from tests.undo.support import ODD_NAMES, collect_garbage, git_state, guarded_run, ids, saved, store, tree, undo
 
 
@@ -125,7 +125,7 @@ def test_a_deleted_branch_returns_after_gc(box):
 def test_a_branch_outlives_the_project_folder(box):
     sha = box.git("rev-parse", "feature").strip()
     snapshot_id = guarded_run(box, "git branch -D feature")
-    shutil.rmtree(box.project)
+    remove_tree(box.project)
     refused = box.cli("restore", snapshot_id, "--yes", cwd=box.home)
     assert refused.returncode == 1
     assert "clone it there" in refused.stderr

@@ -41,7 +41,7 @@ def test_what_a_program_destroys_comes_back_byte_for_byte(box):
     box.write({"notes/plan é.md": ODD_BYTES, "notes/locked.txt": "read-only\r\n"})
     os.chmod(box.project / "notes/locked.txt", stat.S_IREAD)
     before = tree(box.project)
-    assert before[os.path.join("docs", "guide.md")][1] == b"# Guide\r\n"
+    assert before["docs/guide.md"][1] == b"# Guide\r\n"
     with during(box):
         os.chmod(box.project / "notes/locked.txt", stat.S_IWRITE)
         shutil.rmtree(box.project / "notes")

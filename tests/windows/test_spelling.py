@@ -38,6 +38,8 @@ def normal(word, cwd=CWD):
         "D:/tmp/x": ["/./tmp/x"],
         f"{TEMP}/x": ["/tmp/x"],
         "C:/Program Files/Git/usr/bin": ["/usr/bin"],
+        "/proc/self/environ": ["/proc/self/environ"],
+        "C:/Users": ["/proc/cygdrive/c/Users"],
         "/dev/null": ["/dev/null", "NUL", "nul.", r"src\con", "COM1", r"\\.\NUL"],
         "/dev/stderr": ["/dev/stderr"],
         "/dev/sd/PhysicalDrive0": [r"\\.\PhysicalDrive0"],

@@ -7,6 +7,7 @@ import os
 import time
 
 from guard.store.files import PartialFile, remove
+from guard.system import open_plain
 from guard.undo.scan.limits import NotSaved
 from guard.undo.store.objects import file_chunks
 
@@ -73,7 +74,7 @@ def _signature(path: str) -> object:
 
 def _start_of(path: str) -> bytes:
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open(open_plain(path), "rb", buffering=0) as file:
             return file.read(_HEADER_BYTES)
     except FileNotFoundError:
         return b""
