@@ -4,6 +4,11 @@ from __future__ import annotations
 
 import os
 
+from guard.lean import finder
+
+finder.use_in_hook_process()  # before the imports that it speeds up
+
+# ruff: noqa: E402
 from guard.model import MODES, Decision, Request, mode_named
 from guard.resources import VERSION
 from guard.system import is_absolute

@@ -51,7 +51,12 @@ def silently_lost(box, command):
     box.run("bash", "-c", command)
     held = "git rev-list --objects --all --reflog --indexed-objects --no-object-names | git cat-file --batch"
     left = box.run(
-        "sh", "-c", f"find . -path ./.git -prune -o -type f -exec cat {{}} +; {held}", text=False, errors=None
+        "sh",
+        "-c",
+        f"find . -path ./.git -prune -o -type f -exec cat {{}} +; {held}",
+        text=False,
+        encoding=None,
+        errors=None,
     )
     return [name for name, text in work.items() if text not in left.stdout and str(box.project / name) not in named]
 

@@ -6,19 +6,13 @@ import gc
 import os
 import sys
 
-from guard import system
-from guard.lean import finder
-from guard.system import working_folder
-
-finder.use_in_hook_process()  # before the imports that it speeds up
-
-# ruff: noqa: E402
-from guard import hosts
+from guard import hosts, system
 from guard.hook import deadline
 from guard.lean import fastjson
 from guard.model import Note, Notice, Reply, Request, Unjudgeable, UserCommand
 from guard.paths import guard_home_of
 from guard.store import pending
+from guard.system import working_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

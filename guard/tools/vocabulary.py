@@ -84,10 +84,13 @@ _LASTING = _set(
     " user backup snapshot board team deployment function worker disk droplet vm machine release space folder file"
     " directory object secret key dashboard pvc pv persistentvolumeclaim keyspace tenant subscription customer"
     " everything all many data workflow trash migrate migration state store keychain vault queue topic"
-    " kv artifact backend"
+    " kv artifact backend theme"
 )
+KEEPERS = _set("restic rustic borg kopia tmutil op bw rabbitmqctl")
+"""Backups, vaults and queues: whatever one of these programs deletes is lasting, named or not."""
 _FOR_GOOD = _set("permanently permanent forever irreversibly")
 _SMALL = _set("cache caches log logs output console cookies filter filters selection session tmp temp css")
+_SUBCOMMANDS = _DESTROYING | _DELETING | {"fresh"}  # as in `migrate:fresh`, which drops every table
 _NEED_AN_OBJECT = _set("flush truncate")  # on a command line these are mostly about a buffer
 _LEAD_TO_ARGUMENTS = LOOKING | _set(
     "help test run exec add create new generate g install open print why info docs init"
@@ -120,8 +123,10 @@ def subcommand_deletes(path: Sequence[Sequence[str]], program: str, *, is_wide: 
 
     `is_wide` is for an option such as `--all`.
     """
+    if program in KEEPERS and path and "forget" in path[0]:
+        return True
     for at, words in enumerate(path):
-        verb = next((word for word in (words[0], words[-1]) if word in _DESTROYING | _DELETING), "")
+        verb = next((word for word in (words[0], words[-1]) if word in _SUBCOMMANDS), "")
         if words[0] in _LEAD_TO_ARGUMENTS:
             return False
         if not verb:
@@ -130,7 +135,7 @@ def subcommand_deletes(path: Sequence[Sequence[str]], program: str, *, is_wide: 
         nouns = [word for word in words if word != verb] or before or after[-1:]
         if not _SMALL.isdisjoint((*words_of(program), *before, *words, *after)):
             return False
-        deletes_all = is_wide and verb in ("delete", "del")
+        deletes_all = program in KEEPERS or (is_wide and verb in ("delete", "del"))
         return deletes_all or verb in _DESTROYING - _NEED_AN_OBJECT or any(map(_is_lasting, nouns[-1:]))
     return False
 

@@ -44,6 +44,13 @@ acme sites:delete shop
 xcrun simctl erase all
 security delete-keychain login.keychain-db
 npx acme db reset
+npx acme migrate:fresh
+acme theme delete -t 12
+restic -r /srv/backups forget --keep-last 1 --prune
+borg prune --list --keep-daily 1 /srv/backups
+borg delete /srv/backups::monday
+op item delete Stripe
+rabbitmqctl force_reset
 == database.hosted-delete
 turso db destroy shop
 pscale database delete shop
@@ -94,6 +101,12 @@ docker exec app sh -c 'echo 1 > /etc/flag; kill 7'
 adb shell screencap -p /sdcard/s.png && adb pull /sdcard/s.png /tmp/s.png && adb shell rm /sdcard/s.png
 adb -s emulator-5554 shell pm clear com.example.shop
 acme cache purge
+acme database delete --list
+restic forget --keep-last 1 --dry-run
+restic backup forget
+borg delete --cache-only /srv/backups
+op account forget
+op item list
 acme purge logs
 acme volumes purge --dry-run
 acme volumes purge -n

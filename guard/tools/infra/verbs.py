@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from guard.shell.call import Call
 
 _MAX_DEPTH = 5
-_CHANGES_NOTHING = "help -h -help --help -n --dry-run --dryrun -dry-run --simulate --preview-only --what-if --list"
+_CHANGES_NOTHING = "help -h -help --help -n --dry-run --dryrun -dry-run --simulate --preview-only --what-if"
 _SWITCHES = frozenset("-y --yes -f --force -q --quiet -v --verbose --json --debug --all".split())
 _ERASING = ("--erase", "--wipe")
 _WIDENING = frozenset({"all", "recurse", "recursive", "prefix", "purge"})
@@ -31,7 +31,8 @@ def describe(call: Call) -> None:
         return
     pairs = zip(call.args, (*call.args[1:], "-"), strict=False)
     flags = [arg for arg, following in pairs if arg != "-n" or following[:1] == "-"]  # with a value, -n gives a name
-    if not has_any(flags, _CHANGES_NOTHING.split()):
+    harmless = "--cache-only" if call.program in vocabulary.KEEPERS else "--list"  # they list what they do delete
+    if not has_any(flags, [*_CHANGES_NOTHING.split(), harmless]):
         said = shown(" ".join((call.program, *call.args[:_MAX_DEPTH])))[:120]
         call.act("service.delete", f"{said} says that it deletes something lasting")
 
