@@ -77,7 +77,8 @@ class Copier:
                 versions[path] = _with_unrest(version.replace(ignored=covered(path, ignored)), earlier.get(path))
 
         queue = iter(sorted(changed.keys() - sidecars, key=ranks.__getitem__))
-        in_threads(lambda: read_each(queue), sum(facts.st_size for facts in changed.values()) > _WORTH_A_THREAD)
+        is_large = sum(facts.st_size for facts in changed.values()) > _WORTH_A_THREAD
+        in_threads(*[lambda: read_each(queue)] * (2 if is_large else 1))
         # A database's copy includes its journal. Without that copy, a journal could only do harm.
         read_each(path for path in sidecars if versions[database_of(path)].kind not in ("database", "uncopied"))
         return versions

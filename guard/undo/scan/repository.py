@@ -11,6 +11,7 @@ from guard.store.files import file_name
 from guard.undo.scan import untracked
 from guard.undo.scan.footprint import is_too_wide
 from guard.undo.scan.state import STASH, SYMBOLIC, Checkout, GitState, stamp_of_all
+from guard.undo.store.objects import in_threads
 from guard.world import git, status
 
 TYPE_CHECKING = False
@@ -125,9 +126,14 @@ class GitScan:
         cache = untracked.UntrackedCache(
             f"{world.guard_home}/snapshots/scans/{file_name(root)}{untracked.SUFFIX}", root
         )
-        others = {} if is_too_wide(world, root) else cache.current(repo.index_stamp)
-        if others is not None:
-            return status.read(root, self._git(*settings, *status.arguments("no"))).replace(others=others)
+        tracked_only = (*settings, *status.arguments("no"))
+        if is_too_wide(world, root):
+            return status.read(root, self._git(*tracked_only))
+        if cache.is_for(repo.index_stamp):  # to check its folders takes as long as git does, so both run at once
+            texts, others = list[str](), list[dict[str, str] | None]()
+            in_threads(lambda: texts.append(self._git(*tracked_only)), lambda: others.append(cache.current()))
+            if others[0] is not None:
+                return status.read(root, texts[0]).replace(others=others[0])
         began = time.time_ns()
         found = status.read(root, self._git(*settings, *status.arguments("normal")))
         if cache.is_in_use or time.time_ns() - began > untracked.WORTH_SECONDS * 1e9:

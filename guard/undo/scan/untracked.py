@@ -39,10 +39,13 @@ class UntrackedCache:
     def is_in_use(self) -> bool:
         return bool(self._stamps)
 
-    def current(self, key: str) -> dict[str, str] | None:
-        """What the search would find now; None if that is not certain. `key` stands for the index and the settings."""
-        is_same = bool(key) and key == self._key and list(map(_stamp, self._stamps)) == list(self._stamps.values())
-        return self._others if is_same else None
+    def is_for(self, key: str) -> bool:
+        """`key` stands for the index and the settings."""
+        return bool(key) and key == self._key
+
+    def current(self) -> dict[str, str] | None:
+        """What the search would find now; None if that is not certain."""
+        return self._others if list(map(_stamp, self._stamps)) == list(self._stamps.values()) else None
 
     def keep(
         self, key: str, others: Mapping[str, str], *, ignored: Iterable[str], files: Iterable[str], since: int

@@ -57,24 +57,24 @@ def file_chunks(path: str, deadline: float = NEVER) -> Iterator[bytes]:
         os.close(handle)
 
 
-def in_threads(work: Callable[[], None], count: int) -> None:
-    """Run `work` in this thread and `count` more. Reading, hashing and writing all release the interpreter's lock."""
+def in_threads(own: Callable[[], None], *others: Callable[[], None]) -> None:
+    """Run one job in this thread, and each other in its own. Waiting for the system frees the interpreter."""
     import _thread  # `threading` takes longer to import than this saves on a few megabytes
 
     failures: list[BaseException] = []
 
-    def help_out(finished: _thread.LockType) -> None:
+    def help_out(work: Callable[[], None], finished: _thread.LockType) -> None:
         try:
             work()
         except BaseException as error:
             failures.append(error)
         finished.release()
 
-    locks = [_thread.allocate_lock() for _ in range(count)]
-    for lock in locks:
+    locks = [_thread.allocate_lock() for _ in others]
+    for work, lock in zip(others, locks, strict=True):
         lock.acquire()
-        _thread.start_new_thread(help_out, (lock,))
-    work()
+        _thread.start_new_thread(help_out, (work, lock))
+    own()
     for lock in locks:
         lock.acquire()
     if failures:
@@ -151,7 +151,7 @@ class Objects:
                 check_time(deadline)
                 sync(self.path(name))
 
-        in_threads(sync_each, min(_MAX_THREADS, len(names) // _SYNCS_A_THREAD))
+        in_threads(sync_each, *[sync_each] * min(_MAX_THREADS, len(names) // _SYNCS_A_THREAD))
         sync(self.folder)
 
     def _file(self, name: str) -> bytes | None:
