@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import _frozen_importlib_external as loaders
-import io
 import marshal
 import os
 import sys
 from _frozen_importlib import ModuleSpec
+from _io import FileIO
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Finder:
 def _current_code(source: str, cached: str) -> CodeType:
     facts = os.stat(source)
     stamp = int(facts.st_mtime).to_bytes(4, "little") + facts.st_size.to_bytes(4, "little")
-    with io.FileIO(cached) as file:
+    with FileIO(cached) as file:
         data = file.read(_MAX_BYTES)
     if data[:_HEADER_BYTES] != _CHECKED_BY_TIME + stamp:
         raise ValueError("stale bytecode")
