@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+import time
+
 from guard import system
 from guard.effects import Effect
 from guard.paths import name_of, parent, within
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
 
 _DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop", "nbd", "mem")
 _RUN_FILES = (".log", ".out", ".pid", ".tmp")
-_SEARCHED_FOR_LINKS = 20_000  # names, the nearest first
+LINK_SEARCH_SECONDS = 1.5  # for all the searches of one call
 _EVERYTHING = ("*", "**", "*.*")
 
 
@@ -94,13 +97,17 @@ def delete(call: Call, words: Iterable[str], *, recursive: bool) -> None:
 
 
 def delete_through_links(call: Call, paths: Iterable[str]) -> None:
-    """The folders that the links at or under these paths lead to may be emptied too."""
+    """The folders that the links at or under these paths lead to may be emptied too. Unsearched, they lead anywhere."""
     from guard.world.tree import files_under
 
-    disk, tops = call.disk, list(paths)
+    world, disk, tops = call.world, call.disk, list(paths)
+    due = world.remember(("link search began", world.calls_judged), time.monotonic) + LINK_SEARCH_SECONDS
     for top in tops:
-        found = files_under(call.world, top, limit=_SEARCHED_FOR_LINKS).files
-        for link in (path for path in found if call.world.entries(parent(path)).get(name_of(path)) == "link"):
+        tree = files_under(world, top, limit=sys.maxsize, deadline=due)
+        if tree.cut_short:
+            call.delete([hole("junction")], recursive=True)
+            return
+        for link in (path for path in tree.files if world.entries(parent(path)).get(name_of(path)) == "link"):
             target = disk.resolve(link)
             if disk.kind(target) == "dir" and not any(within(target, other) for other in tops):
                 call.effects.append(Effect("delete", target, bulk=True, loss=_loss(call, target)))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from guard.lean.record import Record
 from guard.paths import child
 
@@ -18,7 +20,9 @@ class FolderTree(Record):
     cut_short: bool
 
 
-def files_under(world: World, root: str, *, limit: int, skip: Callable[[str], bool] | None = None) -> FolderTree:
+def files_under(
+    world: World, root: str, *, limit: int, skip: Callable[[str], bool] | None = None, deadline: float = float("inf")
+) -> FolderTree:
     """Nearest first, so that a walk cut short has seen the top. `skip` is asked about each folder below the root."""
     kind = world.kind(root)
     if kind != "dir":
@@ -26,7 +30,7 @@ def files_under(world: World, root: str, *, limit: int, skip: Callable[[str], bo
     files: list[str] = []
     folders = [root]
     for folder in folders:
-        if len(files) + len(folders) > limit:
+        if len(files) + len(folders) > limit or time.monotonic() > deadline:
             return FolderTree(tuple(files), tuple(folders), True)
         for name, kind in sorted(world.entries(folder).items()):
             path = child(folder, name)

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from guard import system
+from guard.shell import writes
 from guard.system import is_link
 from tests.cases import outcome, table
 from tests.on_windows import IS_WINDOWS
@@ -78,3 +79,17 @@ def test_a_restore_does_not_write_through_one(box, link):
     link("notes", box.home / "Documents")
     restore(box, snapshot)
     assert os.listdir(box.home / "Documents") == ["thesis.txt"]
+
+
+def test_one_is_found_behind_any_number_of_names(box, link):
+    box.write({f"build/{number}.o": "" for number in range(20_100)})
+    link("build/last/papers", box.home / "Documents")
+    assert outcome(box, "rm -rf build") == "rm.recursive-force-outside-cwd"
+
+
+def test_a_search_that_runs_out_of_time_asks_and_promises_nothing(box, link, monkeypatch):
+    assert outcome(box, "rm -rf build") == "pass"
+    monkeypatch.setattr(writes, "LINK_SEARCH_SECONDS", -1)
+    assert outcome(box, "rm -rf build") == outcome(box, "git clean -fdX build") == "rm.recursive-force-dynamic-target"
+    assert any(finding.loss.unsavable for finding in box.check("rm -rf build").findings)
+    assert outcome(box, "rm -rf ~") == "rm.recursive-force-root-or-home"
